@@ -1,0 +1,245 @@
+//! Checks a whole definition.
+
+use std::collections::HashSet;
+
+use super::{expressions::Visible, workers::check_worker};
+use crate::{
+    AgentDescriptor, Capability, CapabilityName, Catalog, Context, Definition, Goal, MAX_VALUE_DEPTH, Path, PlanCheck,
+    Problem, ProblemCode, Rule, Schema, StrategyId, TaskName, Variable, nests_too_deep, schema::Types,
+};
+
+impl Definition {
+    /// Every problem of the definition and of the plans written in it.
+    pub fn check(&self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        self.check_names(&mut problems);
+        self.check_settings(&mut problems);
+        self.check_models(&mut problems);
+        self.check_servers(&mut problems);
+        self.check_reviewed(&mut problems);
+        for capability in self.capabilities.iter() {
+            check_capability(
+                capability,
+                &Path::ROOT.join("capabilities").join(capability.name.as_str()),
+                &mut problems,
+            );
+        }
+        for task in self.tasks.iter() {
+            let at = Path::ROOT.join("tasks").join(task.name.as_str());
+            if task.methods.is_empty() {
+                let problem =
+                    Problem::new(ProblemCode::MissingKey, at.clone(), format!("`{}` has no methods", task.name));
+                problems.push(problem.hint("add `methods`, each with a `name` and `steps`"));
+            }
+            PlanCheck::new(self).methods(&task.methods, &at, &mut problems);
+        }
+        let constants = self.constants();
+        for (at, goal) in self.placed_goals() {
+            self.check_goal(goal, &constants, &at, &mut problems);
+        }
+        for (index, rule) in self.policy.iter().enumerate() {
+            check_rule(rule, &Path::ROOT.join("policy").join(index), &mut problems);
+        }
+        problems
+    }
+
+    /// A problem for each strategy that the definition names and that is not among `known`.
+    pub fn check_strategies(&self, known: &[StrategyId]) -> Vec<Problem> {
+        let of_goals = self.placed_goals().map(|(at, goal)| (at, &goal.strategy));
+        let lists = [(Path::ROOT, &self.strategy)].into_iter().chain(of_goals);
+        let named =
+            lists.flat_map(|(at, ids)| ids.iter().enumerate().map(move |(n, id)| (at.join("strategy").join(n), id)));
+        let problem = |(at, id): (Path, &StrategyId)| {
+            Problem::new(ProblemCode::UnknownStrategy, at, format!("there is no strategy `{id}`"))
+                .suggest(id, known.iter().map(StrategyId::as_str))
+        };
+        named.filter(|(_, id)| !known.contains(id)).map(problem).collect()
+    }
+
+    pub(super) fn placed_goals(&self) -> impl Iterator<Item = (Path, &Goal)> {
+        let of_agents =
+            self.agents.iter().map(|agent| (Path::ROOT.join("agents").join(agent.name.as_str()), &agent.goals));
+        [(Path::ROOT, &self.goals)]
+            .into_iter()
+            .chain(of_agents)
+            .flat_map(|(at, goals)| goals.iter().map(move |goal| (at.join("goals").join(goal.name.as_str()), &**goal)))
+    }
+
+    /// The starting facts that no effect and no `save` can change.
+    fn constants(&self) -> Context {
+        let in_tasks = self.tasks.iter().flat_map(|task| &task.methods).map(|method| &method.steps);
+        let in_goals = self.placed_goals().filter_map(|(_, goal)| goal.steps.as_ref());
+        let mut changed: HashSet<&str> =
+            in_tasks.chain(in_goals).flat_map(|steps| steps.iter()).filter_map(|step| step.save.as_deref()).collect();
+        changed.extend(self.capabilities.iter().flat_map(|capability| capability.writes()));
+        let kept = self.context.iter().filter(|(key, _)| !changed.contains(key.as_str()));
+        kept.map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+
+    fn check_names(&self, problems: &mut Vec<Problem>) {
+        check_catalog(&self.capabilities, &Path::ROOT.join("capabilities"), problems);
+        check_catalog(&self.tasks, &Path::ROOT.join("tasks"), problems);
+        check_catalog(&self.servers, &Path::ROOT.join("servers"), problems);
+        check_catalog(&self.models, &Path::ROOT.join("models"), problems);
+        check_catalog(&self.goals, &Path::ROOT.join("goals"), problems);
+        check_catalog(&self.agents, &Path::ROOT.join("agents"), problems);
+        for agent in self.agents.iter() {
+            let at = Path::ROOT.join("agents").join(agent.name.as_str()).join("goals");
+            check_catalog(&agent.goals, &at, problems);
+            if agent.name == AgentDescriptor::DEFAULT {
+                let twice = agent.goals.names().filter(|name| self.goals.get(name).is_some());
+                problems.extend(twice.map(|name| named_twice(name, at.join(name))));
+            }
+        }
+        for name in self.tasks.names().filter(|name| self.capabilities.get(name).is_some()) {
+            let message = format!("`{name}` is both a capability and a task");
+            let problem = Problem::new(ProblemCode::DuplicateName, Path::ROOT.join("tasks").join(name), message);
+            problems.push(problem.hint("rename one, so that `do` can tell them apart"));
+        }
+    }
+
+    fn check_settings(&self, problems: &mut Vec<Problem>) {
+        let limits = Path::ROOT.join("limits");
+        if self.limits.parallel == 0 {
+            problems.push(zero(limits.join("parallel"), "no step could ever run"));
+        }
+        if self.limits.planning_timeout.duration().is_zero() {
+            problems.push(zero(limits.join("planning_timeout"), "no goal could ever be planned"));
+        }
+        for (key, _) in self.context.iter().filter(|(_, value)| nests_too_deep(value)) {
+            let message = format!("`{key}` nests more than {MAX_VALUE_DEPTH} levels deep");
+            let problem =
+                Problem::new(ProblemCode::InvalidValue, Path::ROOT.join("context").join(key.as_str()), message);
+            problems.push(problem.hint("flatten it, or give it as text"));
+        }
+    }
+
+    fn check_goal(&self, goal: &Goal, constants: &Context, at: &Path, problems: &mut Vec<Problem>) {
+        let name = &goal.name;
+        if goal.steps.is_some() && goal.task.is_some() {
+            let problem = Problem::new(
+                ProblemCode::InvalidValue,
+                at.join("task"),
+                format!("`{name}` has both `steps` and `task`"),
+            );
+            problems.push(problem.hint("keep one; a step can `do` a task"));
+        }
+        if goal.steps.as_ref().is_some_and(|steps| steps.is_empty()) {
+            let problem = Problem::new(ProblemCode::MissingKey, at.join("steps"), format!("`{name}` has no steps"));
+            problems.push(problem.hint("add a step such as `{ do: NAME }`"));
+        }
+        if !goal.is_written() && goal.description.is_empty() && goal.achieved.is_none() && goal.strategy.is_empty() {
+            let problem =
+                Problem::new(ProblemCode::MissingKey, at.clone(), format!("`{name}` does not say what it wants"));
+            problems.push(problem.hint("give it `steps`, a `task`, a `description` or `achieved`"));
+        }
+        problems.extend(goal.task.as_ref().and_then(|task| unknown_task(self, task, &at.join("task"))));
+        problems.extend(unknown_capabilities(self, goal.capabilities.as_deref(), at));
+        Visible::default().check_map(&goal.with, &at.join("with"), problems);
+        goal.achieved.iter().for_each(|achieved| Visible::default().check(achieved, &at.join("achieved"), problems));
+        if let Some(steps) = &goal.steps {
+            PlanCheck::new(self).goal(goal).constants(constants).written(steps, None, at, problems);
+        }
+    }
+}
+
+fn check_capability(capability: &Capability, at: &Path, problems: &mut Vec<Problem>) {
+    let input = sound_schema(capability.input.as_ref(), &at.join("input"), problems);
+    let output = sound_schema(capability.output.as_ref(), &at.join("output"), problems);
+    if input.is_some_and(|schema| !schema.shape().types().overlap(Types::OBJECT)) {
+        let message = format!("the input of `{}` can never fit its schema", capability.name);
+        let problem = Problem::new(ProblemCode::InvalidSchema, at.join("input").join("type"), message);
+        problems.push(problem.hint("an input is always an object: describe its keys under `properties`"));
+    }
+    if capability.effective_timeout().duration().is_zero() {
+        problems.push(zero(at.join("timeout"), "every attempt would time out"));
+    }
+    problems.extend(capability.cost.and_then(|cost| negative(cost, at.join("cost"))));
+    Visible::default().check_map(&capability.with, &at.join("with"), problems);
+
+    let before = Visible::default().with(Variable::Input, input);
+    capability.requires.iter().for_each(|requires| before.check(requires, &at.join("requires"), problems));
+    capability.worker.iter().for_each(|worker| check_worker(worker, &before, &at.join("worker"), problems));
+    before.with(Variable::Output, output).check_map(&capability.effects, &at.join("effects"), problems);
+}
+
+fn sound_schema<'a>(schema: Option<&'a Schema>, at: &Path, problems: &mut Vec<Problem>) -> Option<&'a Schema> {
+    let Some(fault) = schema?.fault() else { return schema };
+    let message = format!("this is not a valid JSON Schema: {}", fault.message);
+    let hint = "a schema looks like `{ type: object, required: [n], properties: { n: { type: integer } } }`";
+    problems.push(Problem::new(ProblemCode::InvalidSchema, at.extended(&fault.path), message).hint(hint));
+    None
+}
+
+fn check_rule(rule: &Rule, at: &Path, problems: &mut Vec<Problem>) {
+    let conditions = [("deny", &rule.deny), ("hold", &rule.hold), ("allow", &rule.allow)];
+    let given: Vec<_> =
+        conditions.into_iter().filter_map(|(key, condition)| Some((key, condition.as_ref()?))).collect();
+    if given.len() != 1 {
+        let code = if given.is_empty() { ProblemCode::MissingKey } else { ProblemCode::InvalidValue };
+        let problem = Problem::new(code, at.clone(), "a rule has exactly one of `deny`, `hold` and `allow`");
+        problems.push(problem.hint("write one rule for each"));
+    }
+    if rule.expires.is_some() && rule.hold.is_none() {
+        let problem = Problem::new(ProblemCode::InvalidValue, at.join("expires"), "only a `hold` rule can expire");
+        problems.push(problem.hint("remove `expires`"));
+    }
+    let fields = ["capability", "input", "risk", "step", "goal", "agent"].map(|field| (field, true));
+    let action =
+        serde_json::json!({ "properties": serde_json::Value::from_iter(fields), "additionalProperties": false });
+    let action = Schema::from(action);
+    for (key, condition) in given {
+        Visible::default().with(Variable::Action, Some(&action)).check(condition, &at.join(key), problems);
+    }
+}
+
+fn check_catalog<T>(catalog: &Catalog<T>, at: &Path, problems: &mut Vec<Problem>) {
+    problems.extend(catalog.names().filter_map(|name| unfit_name(name, &at.join(name))));
+    problems.extend(catalog.repeated().iter().map(|name| named_twice(name, at.join(name.as_str()))));
+}
+
+pub(super) fn unfit_name(name: &str, at: &Path) -> Option<Problem> {
+    (name.is_empty() || name.contains(|c: char| c == '/' || c.is_control())).then(|| {
+        Problem::new(ProblemCode::InvalidValue, at.clone(), format!("{name:?} cannot be a name"))
+            .hint("a name is not empty, and has no `/` and no control character")
+    })
+}
+
+/// The problems of the key `capabilities` under `at`.
+pub(super) fn unknown_capabilities(
+    definition: &Definition,
+    names: Option<&[CapabilityName]>,
+    at: &Path,
+) -> Vec<Problem> {
+    let unknown =
+        names.into_iter().flatten().enumerate().filter(|(_, name)| definition.capabilities.get(name).is_none());
+    let problems = unknown.map(|(index, name)| {
+        let message = format!("there is no capability `{name}`");
+        Problem::new(ProblemCode::UnknownCapability, at.join("capabilities").join(index), message)
+            .suggest(name, definition.capabilities.names())
+    });
+    problems.collect()
+}
+
+pub(super) fn unknown_task(definition: &Definition, name: &TaskName, at: &Path) -> Option<Problem> {
+    definition.tasks.get(name).is_none().then(|| {
+        let problem = Problem::new(ProblemCode::UnknownTask, at.clone(), format!("there is no task `{name}`"));
+        match definition.capabilities.get(name) {
+            Some(_) => problem.hint(format!("it is a capability: write `steps: [{{ do: {name} }}]`")),
+            None => problem.suggest(name, definition.tasks.names()),
+        }
+    })
+}
+
+fn named_twice(name: &str, at: Path) -> Problem {
+    Problem::new(ProblemCode::DuplicateName, at, format!("`{name}` is declared twice")).hint("rename or remove one")
+}
+
+pub(super) fn negative(number: f64, at: Path) -> Option<Problem> {
+    let problem = || Problem::new(ProblemCode::InvalidValue, at, format!("this cannot be {number}"));
+    (!number.is_finite() || number < 0.0).then(|| problem().hint("use zero or more"))
+}
+
+pub(super) fn zero(at: Path, consequence: &str) -> Problem {
+    Problem::new(ProblemCode::InvalidValue, at, format!("with zero here, {consequence}")).hint("use a value above zero")
+}

@@ -1,0 +1,129 @@
+//! Checks that expressions compile, and that what they name can exist where they stand.
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use crate::{
+    Expression, Path, Problem, ProblemCode, Reference, Schema, Segment, Template, TemplateMap, Variable,
+    schema::{Part, Shape, Types},
+};
+
+/// What the expressions at one place may name.
+#[derive(Clone, Default)]
+pub(super) struct Visible<'a> {
+    /// The variables in scope besides `context`, each with its schema if it has one.
+    variables: Vec<(Variable, Option<&'a Schema>)>,
+    /// The steps of the list, each with the schema of its output if it has one.
+    steps: Rc<IndexMap<&'a str, Option<&'a Schema>>>,
+}
+
+impl<'a> Visible<'a> {
+    pub(super) fn with(mut self, variable: Variable, schema: Option<&'a Schema>) -> Self {
+        self.variables.push((variable, schema));
+        self
+    }
+
+    pub(super) fn with_steps(self, steps: impl Iterator<Item = (&'a str, Option<&'a Schema>)>) -> Self {
+        Visible { steps: Rc::new(steps.collect()), ..self.with(Variable::Steps, None).with(Variable::Errors, None) }
+    }
+
+    fn step_ids(&self) -> impl Iterator<Item = &'a str> {
+        self.steps.keys().copied()
+    }
+
+    pub(super) fn check_map(&self, templates: &TemplateMap, at: &Path, problems: &mut Vec<Problem>) {
+        for embedded in templates.embedded() {
+            self.check(embedded.expression, &at.extended(&embedded.path), problems);
+        }
+    }
+
+    pub(super) fn check_template(&self, template: &Template, at: &Path, problems: &mut Vec<Problem>) {
+        for embedded in template.embedded() {
+            self.check(embedded.expression, &at.extended(&embedded.path), problems);
+        }
+    }
+
+    pub(super) fn check(&self, expression: &Expression, at: &Path, problems: &mut Vec<Problem>) {
+        if let Some((variable, id)) =
+            ["steps", "errors"].into_iter().find_map(|it| Some((it, self.hyphenated(expression, it)?)))
+        {
+            let problem = Problem::new(
+                ProblemCode::InvalidExpression,
+                at.clone(),
+                format!("the `-` in `{variable}.{id}` subtracts"),
+            );
+            return problems
+                .push(problem.hint(format!("write `{variable}[\"{id}\"]`, or give the step an id without a `-`")));
+        }
+        if let Some(fault) = expression.fault() {
+            let message = format!("`{expression}` is not a valid expression");
+            return problems.push(Problem::new(ProblemCode::InvalidExpression, at.clone(), message).hint(fault));
+        }
+        let misplaced = expression.references().filter_map(|reference| self.misplaced(reference, at));
+        let impossible = expression.reads().filter_map(|reference| self.impossible(reference, at));
+        let mut found: Vec<Problem> = misplaced.chain(impossible).collect();
+        found.dedup();
+        problems.append(&mut found);
+    }
+
+    /// The types that a template's value can have, where that is known.
+    pub(super) fn types_of(&self, template: &'a Template) -> Option<Types> {
+        match template.embedded().iter().find(|embedded| embedded.alone && embedded.path == Path::ROOT) {
+            Some(whole) => Some(self.shape(whole.expression.as_reference()?)?.types()),
+            None => serde_json::to_value(template).ok().map(|written| Types::of(&written)),
+        }
+    }
+
+    /// What a schema says about the value of a reference.
+    pub(super) fn shape(&self, reference: &'a Reference) -> Option<Shape<'a>> {
+        match self.part(reference)? {
+            Part::Described(shape) => Some(shape),
+            Part::Impossible { .. } | Part::Undescribed => None,
+        }
+    }
+
+    fn part(&self, reference: &'a Reference) -> Option<Part<'a>> {
+        Some(match reference.variable {
+            Variable::Steps => (*self.steps.get(reference.key()?)?)?.shape().at(reference.rest()),
+            variable => {
+                self.variables.iter().find(|(known, _)| *known == variable)?.1?.shape().at(reference.path.segments())
+            }
+        })
+    }
+
+    fn misplaced(&self, reference: &Reference, at: &Path) -> Option<Problem> {
+        let in_scope = || [Variable::Context].into_iter().chain(self.variables.iter().map(|(variable, _)| *variable));
+        if !in_scope().any(|variable| variable == reference.variable) {
+            let message = format!("`{}` cannot be used here", reference.variable.name());
+            let usable: Vec<String> = in_scope().map(|variable| format!("`{}`", variable.name())).collect();
+            let problem = Problem::new(ProblemCode::InvalidExpression, at.clone(), message);
+            return Some(problem.hint(format!("an expression here can use {}", usable.join(", "))));
+        }
+        let step = reference.step().filter(|id| !self.steps.contains_key(id))?;
+        let message = format!("`{reference}` refers to `{step}`, which is not a step in the same list");
+        Some(Problem::new(ProblemCode::UnknownStep, at.clone(), message).suggest(step, self.step_ids()))
+    }
+
+    /// The step that the author of `steps.a-b` had in mind.
+    fn hyphenated(&self, expression: &Expression, variable: &str) -> Option<&'a str> {
+        let prefix = format!("{variable}.");
+        let mut names = expression.source().split(&prefix).skip(1).filter_map(|rest| {
+            rest.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-')).next().filter(|id| id.contains('-'))
+        });
+        names.find_map(|id| self.steps.get_key_value(id)).map(|(id, _)| *id)
+    }
+
+    fn impossible(&self, reference: &Reference, at: &Path) -> Option<Problem> {
+        let Part::Impossible { segment, within } = self.part(reference)? else { return None };
+        let problem = |message| Problem::new(ProblemCode::UnknownField, at.clone(), message);
+        Some(match segment {
+            Segment::Key(key) if within.fields().next().is_some() => {
+                problem(format!("`{reference}` cannot exist: its schema has no field `{key}`"))
+                    .suggest(key, within.fields())
+            }
+            _ => problem(format!("`{reference}` cannot exist: its schema rules out `{segment}`"))
+                .hint(format!("by its schema, what comes before `{segment}` is of type {}", within.types())),
+        })
+    }
+}

@@ -1,0 +1,133 @@
+//! The checker: every problem of a definition or a plan, found before any of it runs.
+
+mod definition;
+mod expressions;
+mod models;
+mod plan;
+mod reviewed;
+mod step;
+mod warnings;
+mod workers;
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::Path;
+pub use plan::PlanCheck;
+
+/// Something that must be mended before anything runs, or else a [warning](crate::Definition::warnings).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The sort of problem.
+    pub code: ProblemCode,
+    /// Where it is, by the keys of the case file.
+    pub path: Path,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub hint: Option<String>,
+}
+
+/// The sorts of problem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ProblemCode {
+    /// The file is not well-formed YAML or JSON.
+    Syntax,
+    /// A key is not one that its place allows.
+    UnknownKey,
+    /// A key that is needed is absent.
+    MissingKey,
+    /// A value is of the wrong type, or out of range.
+    InvalidValue,
+    /// An expression does not compile, or names a variable that is not in scope.
+    InvalidExpression,
+    /// An `input` or `output` is not a valid JSON Schema.
+    InvalidSchema,
+    /// One name stands for two things.
+    DuplicateName,
+    /// A name stands for no capability.
+    UnknownCapability,
+    /// A name stands for no task.
+    UnknownTask,
+    /// A name stands for no model.
+    UnknownModel,
+    /// A name stands for no strategy.
+    UnknownStrategy,
+    /// A step waits for, or refers to, a step that is not in its list.
+    UnknownStep,
+    /// A step uses a capability that its goal may not use.
+    OutOfScope,
+    /// Steps wait for each other.
+    Cycle,
+    /// A plan branches under `dispatch: sequential`.
+    NotSequential,
+    /// Nothing supplies a required input.
+    MissingInput,
+    /// A known value breaks its schema.
+    InvalidInput,
+    /// A reference names a field that the schema rules out.
+    UnknownField,
+    /// A reference's type cannot fit its input.
+    TypeMismatch,
+    /// A warning: a step needs an output that may be null, and nothing guards against that.
+    MayBeNull,
+    /// A warning: steps that may run side by side save to one key.
+    RivalSaves,
+    /// A warning: a method can never be used.
+    UnreachableMethod,
+    /// A warning: a rule compares `action.capability` with a name that is no capability.
+    NeverMatches,
+}
+
+impl Problem {
+    /// A problem with no hint yet.
+    pub fn new(code: ProblemCode, path: Path, message: impl Into<String>) -> Self {
+        Problem { code, path, message: message.into(), hint: None }
+    }
+
+    /// Says what to do about it.
+    #[must_use]
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Problem { hint: Some(hint.into()), ..self }
+    }
+
+    /// Hints at the one of `known` that is nearest to `name`, or else lists them.
+    #[must_use]
+    pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        const SHOWN: usize = 12;
+        let known: Vec<&str> = known.into_iter().collect();
+        if let Some(near) = nearest(name, known.iter().copied()) {
+            return self.hint(format!("did you mean `{near}`?"));
+        }
+        let shown: Vec<String> = known.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
+        match known.len() {
+            0 => self.hint("there are none to choose from"),
+            1..=SHOWN => self.hint(format!("choose from {}", shown.join(", "))),
+            all => self.hint(format!("choose from {} and {} more", shown.join(", "), all - SHOWN)),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.path != Path::ROOT {
+            write!(f, "{}: ", self.path)?;
+        }
+        f.write_str(&self.message)?;
+        self.hint.iter().try_for_each(|hint| write!(f, " ({hint})"))
+    }
+}
+
+/// The one of `known` that `name` is most likely a slip for.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let allowed = ((name.chars().count() + 1) / 3).min(3);
+    let plausible = known.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= 2 * allowed);
+    let distances = plausible.map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate));
+    distances.filter(|(distance, _)| *distance <= allowed).min_by_key(|(distance, _)| *distance).map(|(_, near)| near)
+}

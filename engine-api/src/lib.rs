@@ -1,0 +1,56 @@
+//! Planwright's vocabulary and its rules.
+//!
+//! A [`Definition`] says what can be done ([`Capability`]), how larger jobs break down ([`Task`]), and what each
+//! agent wants ([`Goal`]). Planning turns a goal into a [`DagPlan`] of [`TaskNode`]s, which [`PlanCheck`] must pass
+//! before any of it runs. An [`AdaptationCause`] says why a plan needs revising.
+//!
+//! Nothing here is async, reads a clock or does IO.
+//!
+//! ```
+//! use planwright_engine_api::{Capability, Definition, Goal, Step};
+//!
+//! let definition = Definition::new("tides")
+//!     .capability(Capability::new("gather", "Collect the figures.").read_only())
+//!     .goal(Goal::new("report", "Report on the tides.").steps([Step::new("gahter")]));
+//!
+//! let problems = definition.check();
+//! assert_eq!(problems[0].hint.as_deref(), Some("did you mean `gather`?"));
+//! ```
+
+mod adaptation;
+mod check;
+mod context;
+mod definition;
+mod expression;
+mod id;
+mod path;
+mod plan;
+mod schema;
+mod time;
+
+pub use adaptation::{
+    ActionFailure, AdaptationCause, AdaptationContext, ErrorKind, FinishedStep, GoalUnmet, Reflection, StepError,
+    StepFailure,
+};
+pub use check::{PlanCheck, Problem, ProblemCode, nearest};
+pub use context::{Context, MAX_VALUE_DEPTH, nests_too_deep};
+pub use definition::{
+    AgentDescriptor, Capability, Catalog, Consensus, Definition, Dispatch, Goal, HttpSpec, Limits, McpTool, Method,
+    ModelSpec, Named, Otherwise, Price, Provider, ReviewedPlan, ReviewedPlans, Revise, Risk, Rule, ServerSpec, Step,
+    Task, Wait, WorkerSpec,
+};
+pub use expression::{
+    Bound, EvalError, Expression, Lookup, Prediction, Reference, Scope, Template, TemplateMap, Variable,
+    with_whole_numbers,
+};
+pub use id::{
+    AgentName, CapabilityName, CaseId, GoalName, MethodName, ModelName, RequestId, ServerName, StepId, StrategyId,
+    TaskName,
+};
+pub use path::{Path, Segment};
+pub use plan::{
+    Assumption, BranchingPlan, CompoundTask, DagPlan, Defect, Defects, Expansion, Flow, Intent, Join, LeafTask,
+    Likeness, LinearPlan, MAX_TASK_DEPTH, PlanNode, Repeat, TaskNode, Undo,
+};
+pub use schema::{Schema, Violation};
+pub use time::{Period, PeriodError, Timestamp};
