@@ -1,0 +1,65 @@
+//! The seam for rules that CEL cannot say.
+
+use std::error::Error;
+
+use planwright_engine_api::{AgentName, Capability, Context, GoalName, StepId};
+use serde_json::Value;
+
+/// Judges every action just before it runs, whoever proposed it, and again after an approval.
+///
+/// It runs inside the kernel, so it must be quick and must not block. The strictest of all guards and policy rules
+/// wins. An error or a panic denies the action.
+pub trait Guard: Send + Sync {
+    /// What it has to say about one action.
+    fn judge(&self, action: &Action<'_>) -> Result<Ruling, Box<dyn Error + Send + Sync>>;
+}
+
+/// An action that is about to run.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Action<'a> {
+    /// What it does.
+    pub capability: &'a Capability,
+    /// With what.
+    pub input: &'a Value,
+    /// The step, by its full id.
+    pub step: &'a StepId,
+    /// The goal that it serves, or `message N`.
+    pub goal: &'a GoalName,
+    /// The agent that acts.
+    pub agent: &'a AgentName,
+    /// The facts.
+    pub context: &'a Context,
+}
+
+/// What a guard says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ruling {
+    /// It has no objection. This lifts nothing that another guard or the policy says.
+    Allow,
+    /// The action waits for approval, for this reason.
+    Hold(String),
+    /// The action fails, for this reason.
+    Deny(String),
+}
+
+impl<'a> Action<'a> {
+    /// Describes the action.
+    pub fn new(
+        capability: &'a Capability,
+        input: &'a Value,
+        step: &'a StepId,
+        goal: &'a GoalName,
+        agent: &'a AgentName,
+        context: &'a Context,
+    ) -> Self {
+        Action { capability, input, step, goal, agent, context }
+    }
+}
+
+impl<F: Fn(&Action<'_>) -> Ruling + Send + Sync> Guard for F {
+    fn judge(&self, action: &Action<'_>) -> Result<Ruling, Box<dyn Error + Send + Sync>> {
+        Ok(self(action))
+    }
+}

@@ -1,0 +1,252 @@
+//! The seam to where cases are kept.
+
+use std::{any::Any, fmt, str::FromStr};
+
+use async_trait::async_trait;
+use planwright_engine_api::{CaseId, Timestamp};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Keeps each case as a list of events, with a claim that admits one driver and a mailbox for everyone else.
+///
+/// Events and letters are opaque text without line breaks. A case's events are numbered from 1. Every method may be
+/// called from many tasks and many processes at once. Whatever a call has confirmed survives a crash, and every later
+/// call sees it. `testing::check_journal` holds a store to this contract.
+#[async_trait]
+pub trait Journal: Send + Sync {
+    /// Takes the sole right to append to a case, which need not exist yet.
+    ///
+    /// The claim ends when it is dropped or its process dies, and never by a timer. A call that this journal is
+    /// given after the drop takes effect after the claim has ended, for every process.
+    ///
+    /// # Errors
+    ///
+    /// [`JournalError::Busy`] while another claim on the case is live.
+    async fn claim(&self, case: &CaseId) -> Result<Claim, JournalError>;
+
+    /// Stores all of a commit or none of it. A commit that expects 0 creates the case.
+    ///
+    /// # Errors
+    ///
+    /// [`JournalError::Conflict`] if the case does not have exactly `commit.expected` events.
+    async fn append(&self, claim: &Claim, commit: Commit) -> Result<(), JournalError>;
+
+    /// The events of a case that follow the first `after`; none if there is no such case.
+    async fn read(&self, case: &CaseId, after: u64) -> Result<Vec<String>, JournalError>;
+
+    /// The summary of one case, or with `None` of every case, in the order of their first commits.
+    async fn summaries(&self, case: Option<&CaseId>) -> Result<Vec<CaseSummary>, JournalError>;
+
+    /// Leaves a letter for whoever drives the case, now or later.
+    async fn post(&self, case: &CaseId, text: String) -> Result<(), JournalError>;
+
+    /// The letters that no commit has consumed, oldest first: of one case, or with `None` of every case that this
+    /// journal holds a claim on. A letter's number is never given out again.
+    async fn letters(&self, case: Option<&CaseId>) -> Result<Vec<Letter>, JournalError>;
+
+    /// Forgets the claimed case with its events and its letters: all of them or none. There need be no such case.
+    ///
+    /// The claim goes on, and the id is as if it had never been used.
+    async fn remove(&self, claim: &Claim) -> Result<(), JournalError>;
+}
+
+/// The sole right to append to one case, until it is dropped.
+pub struct Claim {
+    case: CaseId,
+    _guard: Box<dyn Any + Send + Sync>,
+}
+
+impl Claim {
+    /// A claim that ends when `guard` is dropped.
+    pub fn new(case: CaseId, guard: impl Any + Send + Sync) -> Self {
+        Claim { case, _guard: Box::new(guard) }
+    }
+
+    /// The case that it is for.
+    pub fn case(&self) -> &CaseId {
+        &self.case
+    }
+}
+
+impl fmt::Debug for Claim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Claim").field(&self.case).finish()
+    }
+}
+
+/// Events that are stored together, with what they make of the case.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Commit {
+    /// How many events the case must have now.
+    pub expected: u64,
+    /// The events to add: at least one.
+    pub events: Vec<String>,
+    /// The numbers of the letters that these events answer. They leave the mailbox in the same transaction.
+    pub consumes: Vec<u64>,
+    /// The name of the case's definition.
+    pub name: String,
+    /// Where the case stands after these events.
+    pub status: CaseStatus,
+    /// When it was made.
+    pub at: Timestamp,
+    /// When the case started, if this commit creates it. That is `at`, unless the case comes from another store.
+    pub started: Timestamp,
+}
+
+impl Commit {
+    /// A commit that consumes no letter.
+    pub fn new(name: impl Into<String>, expected: u64, events: Vec<String>, status: CaseStatus, at: Timestamp) -> Self {
+        Commit { expected, events, consumes: Vec::new(), name: name.into(), status, at, started: at }
+    }
+
+    /// Makes it consume these letters.
+    #[must_use]
+    pub fn consuming(self, consumes: Vec<u64>) -> Self {
+        Commit { consumes, ..self }
+    }
+
+    /// Says when the case that it creates started.
+    #[must_use]
+    pub fn started(self, started: Timestamp) -> Self {
+        Commit { started, ..self }
+    }
+}
+
+/// A message that waits in a case's mailbox.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Letter {
+    /// The case that it is for.
+    pub case: CaseId,
+    /// Higher for each later letter.
+    pub number: u64,
+    /// What was posted.
+    pub text: String,
+}
+
+/// What a store knows of a case without reading its events.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct CaseSummary {
+    /// The case.
+    pub id: CaseId,
+    /// The name of its definition.
+    pub name: String,
+    /// Where it stood at its last commit.
+    pub status: CaseStatus,
+    /// Whether a live process holds its claim.
+    pub driven: bool,
+    /// When it started, as its first commit says.
+    pub started: Timestamp,
+    /// The time of its last commit.
+    pub updated: Timestamp,
+}
+
+/// Where a case stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CaseStatus {
+    /// Every goal has a plan, and nothing was run.
+    Planned,
+    /// It has work to do.
+    Running,
+    /// Only the outside can move it.
+    Waiting,
+    /// Every goal is achieved.
+    Completed,
+    /// It has ended with a goal not achieved.
+    Failed,
+    /// It was ended from outside.
+    Cancelled,
+}
+
+impl CaseStatus {
+    /// Whether nothing more can happen to the case.
+    pub fn has_ended(self) -> bool {
+        matches!(self, CaseStatus::Completed | CaseStatus::Failed | CaseStatus::Cancelled)
+    }
+
+    /// The status as reports and stores spell it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            CaseStatus::Planned => "planned",
+            CaseStatus::Running => "running",
+            CaseStatus::Waiting => "waiting",
+            CaseStatus::Completed => "completed",
+            CaseStatus::Failed => "failed",
+            CaseStatus::Cancelled => "cancelled",
+        }
+    }
+}
+
+impl fmt::Display for CaseStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl FromStr for CaseStatus {
+    type Err = serde::de::value::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        CaseStatus::deserialize(serde::de::value::StrDeserializer::new(text))
+    }
+}
+
+/// Why a journal did not do what it was asked, sorted by remedy.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum JournalError {
+    /// Leave the case to its driver, or post to it.
+    #[error("another live process is driving the case `{0}`")]
+    Busy(CaseId),
+    /// Stop: somebody else has appended.
+    #[error("the case `{case}` has {found} events where {expected} were expected: another driver has written to it")]
+    Conflict {
+        /// The case.
+        case: CaseId,
+        /// How many events the commit expected.
+        expected: u64,
+        /// How many there are.
+        found: u64,
+    },
+    /// Mend what the message names (a full disk, a read-only file), and try again.
+    #[error("{0}")]
+    Unavailable(String),
+    /// Restore the store from a copy. Nothing was written to it.
+    #[error("{0}")]
+    Corrupt(String),
+    /// Use a newer release. Nothing was written to the store.
+    #[error("{0}")]
+    NewerFormat(String),
+}
+
+#[async_trait]
+impl<J: Journal + ?Sized> Journal for std::sync::Arc<J> {
+    async fn claim(&self, case: &CaseId) -> Result<Claim, JournalError> {
+        (**self).claim(case).await
+    }
+
+    async fn append(&self, claim: &Claim, commit: Commit) -> Result<(), JournalError> {
+        (**self).append(claim, commit).await
+    }
+
+    async fn read(&self, case: &CaseId, after: u64) -> Result<Vec<String>, JournalError> {
+        (**self).read(case, after).await
+    }
+
+    async fn summaries(&self, case: Option<&CaseId>) -> Result<Vec<CaseSummary>, JournalError> {
+        (**self).summaries(case).await
+    }
+
+    async fn post(&self, case: &CaseId, text: String) -> Result<(), JournalError> {
+        (**self).post(case, text).await
+    }
+
+    async fn letters(&self, case: Option<&CaseId>) -> Result<Vec<Letter>, JournalError> {
+        (**self).letters(case).await
+    }
+
+    async fn remove(&self, claim: &Claim) -> Result<(), JournalError> {
+        (**self).remove(claim).await
+    }
+}

@@ -1,0 +1,37 @@
+//! Planwright's seams: each trait stands beside its request and error types, with its contract in its docs.
+//!
+//! | to change | implement |
+//! | --- | --- |
+//! | how a task becomes a plan | [`DecompositionStrategy`] |
+//! | how a plan is mended | [`PlanRevisionStrategy`] |
+//! | which strategies a goal gets | [`GoalDecomposer`] |
+//! | who proposes plans and answers | [`Model`], [`ModelFactory`] |
+//! | which proposal wins | [`ConsensusRule`] |
+//! | which actions may run | [`Guard`] |
+//! | who does an action | [`Worker`], [`WorkerFactory`] |
+//! | where cases are kept | [`Journal`] |
+//!
+//! The feature `testing` adds a scripted model, and the conformance suite for journals.
+
+mod consensus;
+mod guard;
+mod journal;
+mod model;
+mod planning;
+#[cfg(feature = "testing")]
+pub mod testing;
+mod worker;
+
+pub use async_trait::async_trait;
+pub use consensus::{Ballot, Call, ConsensusRule, Poll, Suggestion};
+pub use guard::{Action, Guard, Ruling};
+pub use journal::{CaseStatus, CaseSummary, Claim, Commit, Journal, JournalError, Letter};
+pub use model::{
+    Chunk, Listener, Model, ModelError, ModelFactory, ModelReply, ModelRequest, Stop, Tokens, Tool, ToolCall, Unusable,
+    Utterance,
+};
+pub use planning::{
+    Decomposed, Decomposition, DecompositionRequest, DecompositionStrategy, GoalDecomposer, PlanRevisionStrategy,
+};
+pub use tokio_util::sync::CancellationToken;
+pub use worker::{Job, WithEnv, WorkError, Worker, WorkerFactory};

@@ -1,0 +1,193 @@
+//! The seams of planning.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use planwright_engine_api::{
+    AdaptationContext, AgentDescriptor, AgentName, CompoundTask, Context, DagPlan, Definition, Expansion, FinishedStep,
+    Goal, Likeness, StepFailure, StrategyId,
+};
+use serde_json::{Map, Value};
+
+use crate::Model;
+
+/// One way of turning a compound task into a plan.
+///
+/// A strategy only proposes: the engine checks its plan before any of it runs. It may be dropped at any `await`, when
+/// `planning_timeout` passes, so a long search must yield now and then. If the process dies before the answer is
+/// recorded it is asked again, so it must not change the world.
+#[async_trait]
+pub trait DecompositionStrategy: Send + Sync {
+    /// Whether it has anything to work with. Goals that name no strategy get those that apply.
+    fn applies(&self, _request: &DecompositionRequest) -> bool {
+        true
+    }
+
+    /// A plan whose nodes are leaves, or compounds that are expanded or left until they are ready.
+    async fn decompose(&self, request: &DecompositionRequest) -> Decomposition;
+}
+
+/// One way of mending a plan, under the same contract as [`DecompositionStrategy`].
+#[async_trait]
+pub trait PlanRevisionStrategy: Send + Sync {
+    /// The steps that should take the place of what remains of `adaptation.plan`.
+    ///
+    /// When nothing has gone wrong, as after a completed step, [`Decomposition::NoPlan`] keeps the plan as it is, and
+    /// [`Decomposition::AlreadySatisfied`] drops what remains of it.
+    async fn revise(&self, request: &DecompositionRequest, adaptation: &AdaptationContext) -> Decomposition;
+}
+
+/// Chooses the strategies for a goal, and runs them. It is all that the engine knows of planning.
+///
+/// The engine calls it for each active goal of each agent when a case starts, side by side and each under its own
+/// timeout; for each task that was left until it is ready; and for each revision.
+#[async_trait]
+pub trait GoalDecomposer: Send + Sync {
+    /// The ids that a definition may name under `strategy`.
+    fn strategies(&self) -> Vec<StrategyId>;
+
+    /// A first plan for the task.
+    async fn decompose(&self, request: &DecompositionRequest) -> Decomposed;
+
+    /// A plan to take the place of one that went wrong.
+    async fn revise(&self, request: &DecompositionRequest, adaptation: &AdaptationContext) -> Decomposed;
+}
+
+/// A task to plan, and all that is known around it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DecompositionRequest {
+    /// The capabilities, tasks and limits.
+    pub definition: Arc<Definition>,
+    /// Whose goal it is.
+    pub agent: AgentName,
+    /// The goal that the task serves.
+    pub goal: Arc<Goal>,
+    /// The goal's own task, or a task inside its plan.
+    pub task: CompoundTask,
+    /// How many tasks enclose this one: 0 for the goal's own.
+    pub depth: usize,
+    /// The task's `with`, as an object.
+    pub params: Arc<Value>,
+    /// The facts, as they are now.
+    pub context: Context,
+    /// The ways in which this task has been tried and has failed, oldest first, without their inner expansions.
+    pub failed: Vec<Arc<Expansion>>,
+    /// What was left to do of each of those when it failed. To propose just that again is to repeat the plan.
+    pub remainders: Vec<Likeness>,
+    /// The plans by methods that ran to their end and left the goal unmet, with their inner expansions. Their methods
+    /// may yet do, with other choices inside.
+    pub unmet: Vec<Expansion>,
+    /// The steps that have failed in this task so far, oldest first.
+    pub failures: Vec<StepFailure>,
+    /// Writes of abandoned plans. A step with the same capability and input takes such a result, and does not run.
+    pub reusable: Vec<FinishedStep>,
+    /// The agent's model, if it has one.
+    pub model: Option<Arc<dyn Model>>,
+}
+
+impl DecompositionRequest {
+    /// A request to plan a goal of the agent `default` from a definition's starting facts, with no params.
+    pub fn new(definition: impl Into<Arc<Definition>>, goal: impl Into<Arc<Goal>>) -> Self {
+        let (definition, goal) = (definition.into(), goal.into());
+        let context = definition.context.clone().into_iter().collect();
+        DecompositionRequest::with_context(definition, goal, context)
+    }
+
+    /// The same, from other facts.
+    pub fn with_context(definition: Arc<Definition>, goal: Arc<Goal>, context: Context) -> Self {
+        DecompositionRequest {
+            agent: AgentDescriptor::DEFAULT.into(),
+            task: goal.compound_task(),
+            depth: 0,
+            params: Arc::new(Value::Object(Map::new())),
+            failed: Vec::new(),
+            remainders: Vec::new(),
+            unmet: Vec::new(),
+            failures: Vec::new(),
+            reusable: Vec::new(),
+            model: None,
+            definition,
+            goal,
+            context,
+        }
+    }
+
+    /// Whether a plan repeats one that has failed: by its method if it has one, and otherwise by what it would do.
+    pub fn has_failed(&self, proposed: &Expansion) -> bool {
+        match (&proposed.method, &proposed.plan) {
+            _ if self.unmet.iter().any(|unmet| proposed.follows(unmet)) => true,
+            _ if self.failed.is_empty() => false,
+            (Some(_), _) | (_, None) => self
+                .failed
+                .iter()
+                .any(|failed| failed.method == proposed.method && failed.plan == proposed.shallow().plan),
+            (None, Some(plan)) => {
+                let proposed = Likeness::of(plan);
+                let mut whole = self.failed.iter().filter_map(|failed| failed.plan.as_ref());
+                self.remainders.contains(&proposed) || whole.any(|failed| Likeness::of(failed) == proposed)
+            }
+        }
+    }
+}
+
+/// A strategy's answer.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Decomposition {
+    /// This is how to do it.
+    Planned(Expansion),
+    /// There is nothing left to do.
+    AlreadySatisfied,
+    /// It found no way, for these reasons.
+    NoPlan(Vec<String>),
+}
+
+impl Decomposition {
+    /// No plan, for one reason.
+    pub fn no_plan(reason: impl Into<String>) -> Self {
+        Decomposition::NoPlan(vec![reason.into()])
+    }
+}
+
+impl From<DagPlan> for Decomposition {
+    fn from(plan: DagPlan) -> Self {
+        Decomposition::Planned(plan.into())
+    }
+}
+
+/// A decomposer's answer.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Decomposed {
+    /// What came of it.
+    pub decomposition: Decomposition,
+    /// The strategy that found it, if one did.
+    pub strategy: Option<StrategyId>,
+}
+
+impl Decomposed {
+    /// An answer that a strategy found.
+    pub fn by(strategy: impl Into<StrategyId>, decomposition: Decomposition) -> Self {
+        Decomposed { decomposition, strategy: Some(strategy.into()) }
+    }
+}
+
+impl From<Decomposition> for Decomposed {
+    fn from(decomposition: Decomposition) -> Self {
+        Decomposed { decomposition, strategy: None }
+    }
+}
+
+#[async_trait]
+impl<F: Fn(&DecompositionRequest) -> Decomposition + Send + Sync> DecompositionStrategy for F {
+    async fn decompose(&self, request: &DecompositionRequest) -> Decomposition {
+        self(request)
+    }
+}
+
+#[async_trait]
+impl<F: Fn(&DecompositionRequest, &AdaptationContext) -> Decomposition + Send + Sync> PlanRevisionStrategy for F {
+    async fn revise(&self, request: &DecompositionRequest, adaptation: &AdaptationContext) -> Decomposition {
+        self(request, adaptation)
+    }
+}

@@ -1,0 +1,7 @@
+//! Strict fakes and conformance suites, for your own tests.
+
+mod journal;
+mod scripted;
+
+pub use journal::check_journal;
+pub use scripted::ScriptedModel;

@@ -1,0 +1,152 @@
+//! The seam between a decided action and the world.
+
+use std::{
+    error::Error,
+    fmt,
+    sync::{Arc, OnceLock},
+};
+
+use async_trait::async_trait;
+use planwright_engine_api::{
+    AgentDescriptor, AgentName, Capability, CapabilityName, CaseId, Context, Definition, Lookup, Scope, StepId,
+    Variable, WorkerSpec,
+};
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use crate::Model;
+
+/// Does the actions of one capability.
+///
+/// A worker is called only after the request is durable. It never retries by itself: it says how it failed, and the
+/// engine decides. The future is dropped when the attempt times out or its driver stops, and must then stop working.
+#[async_trait]
+pub trait Worker: Send + Sync {
+    /// Makes one attempt, and answers the output.
+    async fn work(&self, job: Job) -> Result<Value, WorkError>;
+}
+
+/// Builds the workers that a definition declares as data.
+pub trait WorkerFactory: Send + Sync {
+    /// The worker for `spec`, or why there can be none. It must be quick, and change nothing.
+    fn build(
+        &self,
+        spec: &WorkerSpec,
+        capability: &Capability,
+        definition: &Definition,
+    ) -> Result<Arc<dyn Worker>, String>;
+}
+
+/// One attempt at one action.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Job {
+    /// What to do.
+    pub capability: CapabilityName,
+    /// With what: an object that fits the capability's `input` schema.
+    pub input: Arc<Value>,
+    /// The same on every attempt at this action, and different for every other action and case.
+    pub idempotency_key: String,
+    /// Which attempt this is, from 1.
+    pub attempt: u32,
+    /// The case that asks.
+    pub case: CaseId,
+    /// The agent that acts.
+    pub agent: AgentName,
+    /// The step, by its full id.
+    pub step: StepId,
+    /// The facts, as they were when the attempt started.
+    pub context: Context,
+    /// The model that the capability names, or else the agent's, if there is one.
+    pub model: Option<Arc<dyn Model>>,
+    /// Fires when the attempt times out, its case is cancelled, or its driver is stopping. It is for work that does not
+    /// stop with the worker's future, and for a worker that is let finish but can leave off sooner.
+    pub cancellation: CancellationToken,
+    /// What the worker knows of why it is late. If it sets this, even as its future is dropped, a timeout tells of it.
+    pub last_words: Arc<OnceLock<String>>,
+}
+
+impl Job {
+    /// A first attempt that belongs to no case, for calling a worker directly.
+    pub fn new(capability: impl Into<CapabilityName>, input: impl Into<Arc<Value>>) -> Self {
+        Job {
+            capability: capability.into(),
+            input: input.into(),
+            idempotency_key: String::new(),
+            attempt: 1,
+            case: CaseId::default(),
+            agent: AgentDescriptor::DEFAULT.into(),
+            step: StepId::default(),
+            context: Context::default(),
+            model: None,
+            cancellation: CancellationToken::new(),
+            last_words: Arc::default(),
+        }
+    }
+
+    /// What templates in a worker's settings can name: `context`, `input` and `env`.
+    pub fn scope(&self) -> impl Scope {
+        WithEnv(self.context.bind(Variable::Input, &self.input))
+    }
+}
+
+/// A scope that also has `env`: the variables of this process, each read when it is named.
+#[derive(Clone, Copy, Debug)]
+pub struct WithEnv<S>(pub S);
+
+impl<S: Scope> Scope for WithEnv<S> {
+    fn lookup(&self, variable: Variable, key: Option<&str>) -> Lookup<'_> {
+        match (variable, key) {
+            (Variable::Env, Some(name)) => {
+                std::env::var(name).map_or(Lookup::Missing, |value| Value::from(value).into())
+            }
+            // The whole environment is never handed out, so that a definition shows which secrets it reads.
+            (Variable::Env, None) => Lookup::Missing,
+            _ => self.0.lookup(variable, key),
+        }
+    }
+}
+
+/// How an attempt failed, sorted by what may be done about it.
+///
+/// `?` turns any error into [`WorkError::Failed`], which is why this type is not an [`Error`] itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum WorkError {
+    /// Nothing happened, and another attempt may work.
+    TryAgain(String),
+    /// It did not work, and will not.
+    Failed(String),
+    /// It may or may not have happened. It runs again only if it is repeatable; otherwise a person is asked.
+    Unknown(String),
+}
+
+impl WorkError {
+    /// [`WorkError::TryAgain`], from anything that can be shown.
+    pub fn try_again(reason: impl fmt::Display) -> Self {
+        WorkError::TryAgain(reason.to_string())
+    }
+
+    /// [`WorkError::Failed`], from anything that can be shown.
+    pub fn failed(reason: impl fmt::Display) -> Self {
+        WorkError::Failed(reason.to_string())
+    }
+
+    /// [`WorkError::Unknown`], from anything that can be shown.
+    pub fn unknown(reason: impl fmt::Display) -> Self {
+        WorkError::Unknown(reason.to_string())
+    }
+}
+
+impl<E: Error> From<E> for WorkError {
+    fn from(error: E) -> Self {
+        let causes = std::iter::successors(error.source(), |&cause| cause.source());
+        WorkError::Failed(causes.fold(error.to_string(), |text, cause| format!("{text}: {cause}")))
+    }
+}
+
+impl fmt::Display for WorkError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (WorkError::TryAgain(reason) | WorkError::Failed(reason) | WorkError::Unknown(reason)) = self;
+        f.write_str(reason)
+    }
+}
