@@ -1,0 +1,40 @@
+//! Planwright's planners: goals in, checked plans out.
+//!
+//! [`DefaultGoalDecomposer`] chooses among strategies by id: [`MethodsStrategy`] is the hierarchical planner,
+//! [`SearchStrategy`] searches over preconditions and effects, and [`LlmDecompositionStrategy`] asks a model. None of
+//! them needs an engine:
+//!
+//! ```
+//! use planwright_common_spi::{Decomposition, DecompositionRequest, GoalDecomposer};
+//! use planwright_engine_api::{Capability, Definition, Goal, Method, Step, Task};
+//! use planwright_planning::DefaultGoalDecomposer;
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() {
+//! let definition = Definition::new("door")
+//!     .fact("open", false)
+//!     .capability(Capability::new("unlock", "Unlock the door.").effect("open", true))
+//!     .capability(Capability::new("enter", "Walk in.").requires("context.open"))
+//!     .task(
+//!         Task::new("get-in")
+//!             .method(Method::new("just-walk").steps([Step::new("enter")]))
+//!             .method(Method::new("with-key").steps([Step::new("unlock"), Step::new("enter")])),
+//!     );
+//! let request = DecompositionRequest::new(definition, Goal::new("inside", "Get inside.").task("get-in"));
+//!
+//! let answer = DefaultGoalDecomposer::new().decompose(&request).await;
+//!
+//! let Decomposition::Planned(expansion) = answer.decomposition else { panic!("no plan") };
+//! assert_eq!(expansion.method, Some("with-key".into()));
+//! # }
+//! ```
+
+mod decomposer;
+mod llm;
+mod methods;
+mod search;
+
+pub use decomposer::DefaultGoalDecomposer;
+pub use llm::LlmDecompositionStrategy;
+pub use methods::MethodsStrategy;
+pub use search::SearchStrategy;
