@@ -1,0 +1,57 @@
+//! What a driver and the handles on its case share.
+
+use std::sync::{Arc, OnceLock};
+
+use tokio::sync::{Notify, watch};
+
+use crate::{EngineError, Report};
+
+#[derive(Debug, Default)]
+pub(crate) struct Link {
+    progress: watch::Sender<Progress>,
+    stopping: watch::Sender<bool>,
+    letter: Notify,
+    /// How many events the case had when the driver took it up.
+    pub(crate) inherited: OnceLock<u64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Progress {
+    /// The case is not yet known to be this driver's.
+    #[default]
+    Opening,
+    /// Published anew after each commit.
+    Committed,
+    Done(Result<Arc<Report>, EngineError>),
+}
+
+impl Link {
+    pub(crate) fn publish(&self, progress: Progress) {
+        self.progress.send_replace(progress);
+    }
+
+    pub(crate) fn progress(&self) -> watch::Receiver<Progress> {
+        self.progress.subscribe()
+    }
+
+    pub(crate) fn stop(&self) {
+        self.stopping.send_replace(true);
+    }
+
+    pub(crate) fn is_stopping(&self) -> bool {
+        *self.stopping.borrow()
+    }
+
+    pub(super) async fn stopped(&self) {
+        // The sender is in `self`, so the channel cannot close.
+        _ = self.stopping.subscribe().wait_for(|stopping| *stopping).await;
+    }
+
+    pub(crate) fn announce_letter(&self) {
+        self.letter.notify_one();
+    }
+
+    pub(super) async fn letter_posted(&self) {
+        self.letter.notified().await;
+    }
+}

@@ -1,0 +1,100 @@
+//! Performs one effect, under its timeout. A panic in it fails only that one.
+
+use std::{any::Any, collections::HashMap, panic::AssertUnwindSafe, sync::Arc};
+
+use futures_util::FutureExt;
+use planwright_common_spi::{
+    Decomposed, Decomposition, DecompositionRequest, GoalDecomposer, Model, ModelReply, ModelRequest, WorkError, Worker,
+};
+use planwright_engine_api::{CapabilityName, Expansion, ModelName, Period, TaskNode};
+use tokio::time::timeout;
+
+use super::{Audience, Link};
+use crate::kernel::{Gates, Outcome, Planning, Work};
+
+/// Who does a case's work, planning and thinking, who judges it, and who listens.
+#[derive(Clone, Default)]
+pub(crate) struct Performers {
+    pub(crate) workers: HashMap<CapabilityName, Arc<dyn Worker>>,
+    pub(crate) models: HashMap<ModelName, Arc<dyn Model>>,
+    pub(crate) decomposer: Option<Arc<dyn GoalDecomposer>>,
+    pub(crate) gates: Gates,
+    pub(crate) audience: Arc<Audience>,
+}
+
+pub(super) async fn work(worker: Option<Arc<dyn Worker>>, Work { capability, job, .. }: Work, link: &Link) -> Outcome {
+    let Some(worker) = worker else { return Outcome::Error(WorkError::failed("it has no worker")) };
+    if link.is_stopping() {
+        return Outcome::NotStarted;
+    }
+    let (unless_it_ends, last_words) = (job.cancellation.clone().drop_guard(), Arc::clone(&job.last_words));
+    let attempt = AssertUnwindSafe(async { worker.work(job).await }).catch_unwind();
+    tokio::select! {
+        biased;
+        result = timeout(capability.effective_timeout().duration(), attempt) => match result {
+            Ok(Ok(result)) => {
+                unless_it_ends.disarm();
+                result.into()
+            }
+            Ok(Err(panic)) => Outcome::Error(WorkError::unknown(format_args!("the worker panicked: {}", words(&*panic)))),
+            // The worker's future has been dropped by now.
+            Err(_) => Outcome::TimedOut(last_words.get().cloned()),
+        },
+        // To stop any other step would leave it in doubt.
+        () = link.stopped(), if capability.is_repeatable() => Outcome::Interrupted,
+    }
+}
+
+pub(super) async fn plan(decomposer: Option<Arc<dyn GoalDecomposer>>, planning: &Planning) -> Decomposed {
+    let Planning { panel, request, adaptation } = planning;
+    let Some(decomposer) = decomposer else { return as_written(request).into() };
+    let answer = async {
+        match adaptation {
+            Some(adaptation) => decomposer.revise(request, adaptation).await,
+            None => decomposer.decompose(request).await,
+        }
+    };
+    let own = (request.definition.limits.planning_timeout, "limits.planning_timeout");
+    let limit = panel.deadline.map_or(own, |deadline| own.min((deadline, DEADLINE)));
+    bounded("planning", Some(limit), answer).await.unwrap_or_else(|reason| Decomposition::no_plan(reason).into())
+}
+
+pub(super) async fn turn(
+    model: &dyn Model,
+    request: &ModelRequest,
+    deadline: Option<Period>,
+) -> Result<ModelReply, String> {
+    let limit = deadline.map(|deadline| (deadline, DEADLINE));
+    bounded("the model", limit, model.complete(request)).await?.map_err(|error| error.to_string())
+}
+
+const DEADLINE: &str = "consensus.deadline";
+
+/// `limit` comes with the key that sets it.
+async fn bounded<T>(what: &str, limit: Option<(Period, &str)>, future: impl Future<Output = T>) -> Result<T, String> {
+    let future = AssertUnwindSafe(future).catch_unwind();
+    let result = match limit {
+        Some((limit, key)) => {
+            timeout(limit.duration(), future).await.map_err(|_| format!("{what} timed out after {limit} (`{key}`)"))?
+        }
+        None => future.await,
+    };
+    result.map_err(|panic| format!("{what} panicked: {}", words(&*panic)))
+}
+
+/// With no decomposer, the only plan is a goal's own steps, if they name no task; and nothing revises it.
+fn as_written(request: &DecompositionRequest) -> Decomposition {
+    if !request.failed.is_empty() || !request.unmet.is_empty() {
+        return Decomposition::NoPlan(Vec::new());
+    }
+    let method = request.task.methods(&request.definition).first().filter(|_| request.goal.steps.is_some());
+    let written = method.and_then(|method| Expansion::of_method(method, &request.definition).ok());
+    match written.filter(|written| written.nodes().iter().all(|node| matches!(node.task, TaskNode::Leaf(_)))) {
+        Some(written) => Decomposition::Planned(written),
+        None => Decomposition::no_plan("this engine has no decomposer, so it runs only `steps` that name no task"),
+    }
+}
+
+fn words(panic: &(dyn Any + Send)) -> &str {
+    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}

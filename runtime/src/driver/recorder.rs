@@ -1,0 +1,78 @@
+//! The model that a strategy, a worker or a turn is handed. Each of its calls passes through the kernel, where it is
+//! budgeted before it is made, and recorded before its answer is used.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU32, Ordering},
+};
+
+use async_trait::async_trait;
+use planwright_common_spi::{CancellationToken, Model, ModelError, ModelReply, ModelRequest};
+use planwright_engine_api::ModelName;
+use tokio::sync::{mpsc, oneshot};
+use tracing::Instrument;
+
+use crate::kernel::{ItemId, ModelCall, Payload, Seat};
+
+/// A signal from an effect that is still under way, which waits until what comes of it is durable.
+pub(super) struct Errand {
+    pub(super) payload: Payload,
+    /// Gets the reason, if the call counts as failed. It is dropped if the signal was stale.
+    pub(super) receipt: oneshot::Sender<Option<String>>,
+}
+
+pub(super) struct Recorder {
+    pub(super) item: ItemId,
+    pub(super) base: u32,
+    pub(super) seat: Seat,
+    /// The seat's model, and then those that it falls back to.
+    pub(super) chain: Vec<(ModelName, Arc<dyn Model>)>,
+    pub(super) driver: mpsc::UnboundedSender<Errand>,
+    pub(super) calls: AtomicU32,
+    /// Fires at the first call.
+    pub(super) consulted: CancellationToken,
+}
+
+#[async_trait]
+impl Model for Recorder {
+    async fn complete(&self, request: &ModelRequest) -> Result<ModelReply, ModelError> {
+        self.consulted.cancel();
+        let ordinal = self.calls.fetch_add(1, Ordering::Relaxed);
+        if let Some(recorded) = self.seat.recorded.get(&ordinal) {
+            return Ok(ModelReply::clone(recorded));
+        }
+        let (item, base, mut errors) = (self.item, self.base, Vec::new());
+        for (name, model) in &self.chain {
+            let call = ModelCall::new(self.seat.model.clone(), ordinal, (!errors.is_empty()).then(|| name.clone()));
+            if let Some(limit) = self.tell(Payload::Asking { item, base, call: call.clone() }).await {
+                return Err(ModelError::OverBudget(limit));
+            }
+            let result = model.complete(request).instrument(tracing::debug_span!("model", %name, ordinal)).await;
+            let reply = result.clone().map(Arc::new).map_err(|error| error.to_string());
+            self.tell(Payload::Answered { item, base, call, reply }).await;
+            match result {
+                Ok(reply) => return Ok(reply),
+                Err(error) => errors.push((name, error)),
+            }
+        }
+        Err(match errors.as_slice() {
+            [(_, only)] => only.clone(),
+            all => {
+                let causes: Vec<_> = all.iter().map(|(name, error)| format!("`{name}`: {error}")).collect();
+                ModelError::Unavailable(format!("no model answered: {}", causes.join("; ")))
+            }
+        })
+    }
+}
+
+impl Recorder {
+    /// With no receipt, the effect is about to be dropped. An error would be taken for the model's, so this waits.
+    async fn tell(&self, payload: Payload) -> Option<String> {
+        let (receipt, received) = oneshot::channel();
+        _ = self.driver.send(Errand { payload, receipt });
+        match received.await {
+            Ok(failure) => failure,
+            Err(_) => std::future::pending().await,
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Putting an engine together.
+
+use std::{fmt, sync::Arc};
+
+use planwright_common_spi::{
+    ConsensusRule, GoalDecomposer, Guard, Journal, Model, ModelFactory, Worker, WorkerFactory,
+};
+use planwright_engine_api::{
+    Capability, CapabilityName, Definition, ModelName, ModelSpec, Path, Problem, ProblemCode, Schema, Task,
+};
+use schemars::JsonSchema;
+
+use super::{Drivers, Engine, EngineError, Shared, Staff};
+use crate::{MemoryJournal, WorkerFn, driver::Clock, worker_fn};
+
+/// Collects what an [`Engine`] needs. The order of the calls does not matter.
+#[must_use]
+pub struct EngineBuilder {
+    definition: Definition,
+    capabilities: Vec<Capability>,
+    tasks: Vec<Task>,
+    models: Vec<ModelName>,
+    journal: Arc<dyn Journal>,
+    staff: Staff,
+}
+
+impl EngineBuilder {
+    /// Sets the definition that cases start from: facts, goals, policy and limits, written in Rust or read from a file.
+    pub fn definition(self, definition: Definition) -> Self {
+        EngineBuilder { definition, ..self }
+    }
+
+    /// Sets where cases are kept. By default that is in memory.
+    pub fn store(self, journal: impl Journal + 'static) -> Self {
+        EngineBuilder { journal: Arc::new(journal), ..self }
+    }
+
+    /// Adds a capability that an async function does. Schemas that it lacks come from the function's types.
+    pub fn capability<F, Args: 'static>(mut self, mut capability: Capability, function: F) -> Self
+    where
+        F: WorkerFn<Args, Input: JsonSchema, Output: JsonSchema>,
+    {
+        capability.input.get_or_insert_with(Schema::accepted_by::<F::Input>);
+        capability.output.get_or_insert_with(Schema::produced_by::<F::Output>);
+        let name = capability.name.clone();
+        self.capabilities.push(capability);
+        self.worker(name, worker_fn(function))
+    }
+
+    /// Adds a task.
+    pub fn task(mut self, task: Task) -> Self {
+        self.tasks.push(task);
+        self
+    }
+
+    /// Gives a capability of the definition its worker, in place of any that the definition declares.
+    pub fn worker(mut self, capability: impl Into<CapabilityName>, worker: impl Worker + 'static) -> Self {
+        self.staff.given.workers.insert(capability.into(), Arc::new(worker));
+        self
+    }
+
+    /// Sets what builds the workers that definitions declare, such as `command`.
+    pub fn workers(mut self, factory: impl WorkerFactory + 'static) -> Self {
+        self.staff.worker_factory = Some(Arc::new(factory));
+        self
+    }
+
+    /// Adds a model; the first is the default. If the definition declares one of that name, this takes the place of its
+    /// server, and its `price`, `fallback` and `tools` still hold.
+    pub fn model(mut self, name: impl Into<ModelName>, model: impl Model + 'static) -> Self {
+        let name = name.into();
+        self.staff.given.models.insert(name.clone(), Arc::new(model));
+        self.models.push(name);
+        self
+    }
+
+    /// Sets what builds the models that definitions declare.
+    pub fn models(mut self, factory: impl ModelFactory + 'static) -> Self {
+        self.staff.model_factory = Some(Arc::new(factory));
+        self
+    }
+
+    /// Adds a guard, which judges every action beside the definition's policy.
+    pub fn guard(mut self, guard: impl Guard + 'static) -> Self {
+        self.staff.given.gates = self.staff.given.gates.guard(guard);
+        self
+    }
+
+    /// Sets how a proposal is chosen among those of the definition's `consensus`, in place of its quorum.
+    pub fn consensus_rule(mut self, rule: impl ConsensusRule + 'static) -> Self {
+        self.staff.given.gates = self.staff.given.gates.consensus_rule(rule);
+        self
+    }
+
+    /// Sets what plans goals. With the feature `planning`, the default is a `DefaultGoalDecomposer`; give one that has
+    /// your own strategies registered to add them.
+    pub fn decomposer(mut self, decomposer: impl GoalDecomposer + 'static) -> Self {
+        self.staff.given.decomposer = Some(Arc::new(decomposer));
+        self
+    }
+
+    /// Every problem that [`build`](Self::build) would find, were this the definition.
+    pub fn check(&self, definition: &Definition) -> Vec<Problem> {
+        self.problems(&self.complete(definition.clone()))
+    }
+
+    /// The engine.
+    ///
+    /// # Errors
+    ///
+    /// [`EngineError::Invalid`], with every problem of the definition.
+    pub fn build(self) -> Result<Engine, EngineError> {
+        let definition = self.complete(self.definition.clone());
+        EngineError::unless_empty(self.problems(&definition))?;
+        let EngineBuilder { journal, staff, .. } = self;
+        Ok(Engine(Arc::new(Shared {
+            definition: Arc::new(definition),
+            journal,
+            staff,
+            drivers: Drivers::default(),
+            clock: Clock::new(),
+        })))
+    }
+
+    fn complete(&self, definition: Definition) -> Definition {
+        let mut definition = self.capabilities.iter().cloned().fold(definition, Definition::capability);
+        for name in &self.models {
+            if definition.models.get(name).is_none() {
+                definition.models.add(ModelSpec::named(name));
+            }
+        }
+        // The kernel does a wait by itself, so it must not know of one that a worker takes the place of.
+        for name in self.staff.given.workers.keys() {
+            if let Some(mut wait) =
+                definition.capabilities.get(name).filter(|it| it.wait().is_some()).map(|it| Capability::clone(it))
+            {
+                (wait.risk, wait.worker) = (Some(wait.effective_risk()), None);
+                definition.capabilities.replace(wait);
+            }
+        }
+        self.tasks.iter().cloned().fold(definition, Definition::task)
+    }
+
+    fn problems(&self, definition: &Definition) -> Vec<Problem> {
+        let idle = self.staff.given.workers.keys().filter(|name| definition.capabilities.get(name).is_none());
+        let idle = idle.map(|name| {
+            let message = format!("a worker was given for `{name}`, and there is no such capability");
+            Problem::new(ProblemCode::UnknownCapability, Path::ROOT, message)
+                .suggest(name, definition.capabilities.names())
+        });
+        self.staff.check(definition).into_iter().chain(idle).collect()
+    }
+}
+
+impl Default for EngineBuilder {
+    fn default() -> Self {
+        let builder = EngineBuilder {
+            definition: Definition::new("case"),
+            capabilities: Vec::new(),
+            tasks: Vec::new(),
+            models: Vec::new(),
+            journal: Arc::new(MemoryJournal::new()),
+            staff: Staff::default(),
+        };
+        #[cfg(feature = "planning")]
+        let builder = builder.decomposer(planwright_planning::DefaultGoalDecomposer::new());
+        builder
+    }
+}
+
+impl fmt::Debug for EngineBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EngineBuilder").field("definition", &self.definition.name).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,202 @@
+//! A case before it starts, and while it runs.
+
+use std::{fmt, sync::Arc};
+
+use planwright_engine_api::{CaseId, Definition, Goal, RequestId, ReviewedPlans};
+use serde_json::{Map, Value};
+
+use super::{Engine, EngineError, History};
+use crate::{
+    Answer, Cancel, ExternalSignal, Message, Reply, Report, Say,
+    driver::{Link, Progress, entropy},
+};
+
+/// What sets one case apart from the others of its engine. A [`Goal`] converts into a case with that goal.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct NewCase {
+    id: Option<CaseId>,
+    input: Map<String, Value>,
+    goals: Vec<Goal>,
+    plans: Option<ReviewedPlans>,
+    say: Option<Say>,
+}
+
+/// What a case begins with, if it is new.
+pub(super) struct Start {
+    pub(super) definition: Arc<Definition>,
+    pub(super) say: Option<Say>,
+}
+
+/// What planning alone has come to.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Planned {
+    /// The plans as steps, each with what the policy will say of it; or why there are none.
+    pub report: Report,
+    /// The same, for [`NewCase::reviewed`] to run.
+    pub plans: ReviewedPlans,
+}
+
+impl NewCase {
+    const LONGEST_ID: usize = 200;
+
+    /// A case of the engine's definition as it stands, with a fresh id.
+    pub fn new() -> Self {
+        NewCase::default()
+    }
+
+    /// Sets the id. Starting the same id twice makes one case.
+    pub fn id(self, id: impl Into<CaseId>) -> Self {
+        NewCase { id: Some(id.into()), ..self }
+    }
+
+    /// Sets a starting fact, in place of the definition's.
+    pub fn input(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.input.insert(key.into(), value.into());
+        self
+    }
+
+    /// Adds a goal to those of the definition.
+    pub fn goal(mut self, goal: Goal) -> Self {
+        self.goals.push(goal);
+        self
+    }
+
+    /// Makes it run exactly these plans, and revise none. No model is asked to plan.
+    pub fn reviewed(self, plans: ReviewedPlans) -> Self {
+        NewCase { plans: Some(plans), ..self }
+    }
+
+    /// Makes it begin with a message.
+    pub fn say(self, say: impl Into<Say>) -> Self {
+        NewCase { say: Some(say.into()), ..self }
+    }
+
+    /// The id, and the definition to pin: `base` itself, if the case adds nothing to it.
+    pub(super) fn resolve(self, base: &Arc<Definition>) -> Result<(CaseId, Start), EngineError> {
+        let id = NewCase::checked_id(self.id)?;
+        if self.input.is_empty() && self.goals.is_empty() && self.plans.is_none() {
+            return Ok((id, Start { definition: Arc::clone(base), say: self.say }));
+        }
+        let definition = self.goals.into_iter().fold(Definition::clone(base), Definition::goal);
+        let mut definition = self.plans.into_iter().fold(definition, Definition::reviewed);
+        definition.context.extend(self.input);
+        Ok((id, Start { definition: Arc::new(definition), say: self.say }))
+    }
+
+    /// The id if it can be one, or with none a fresh one.
+    pub(super) fn checked_id(id: Option<CaseId>) -> Result<CaseId, EngineError> {
+        let id = id.unwrap_or_else(|| format!("{:012x}", entropy() >> 16).into());
+        match id.is_empty() || id.len() > NewCase::LONGEST_ID || id.contains(char::is_control) {
+            true => Err(EngineError::InvalidId(id)),
+            false => Ok(id),
+        }
+    }
+}
+
+impl From<Goal> for NewCase {
+    fn from(goal: Goal) -> Self {
+        NewCase::new().goal(goal)
+    }
+}
+
+/// A case that this engine is driving. Dropping the handle does not stop it.
+#[derive(Clone)]
+pub struct CaseHandle {
+    id: CaseId,
+    link: Arc<Link>,
+    engine: Engine,
+}
+
+impl CaseHandle {
+    /// Waits until the driver has the case, or has found that it cannot.
+    pub(super) async fn opened(id: CaseId, link: Arc<Link>, engine: Engine) -> Result<Self, EngineError> {
+        let handle = CaseHandle { id, link, engine };
+        match handle.reaches(|progress| !matches!(progress, Progress::Opening)).await {
+            Progress::Done(Err(error)) => Err(error),
+            _ => Ok(handle),
+        }
+    }
+
+    /// The case's id.
+    pub fn id(&self) -> &CaseId {
+        &self.id
+    }
+
+    /// How many events the case had when this engine took it up: none for a new case.
+    pub fn inherited(&self) -> u64 {
+        self.link.inherited.get().copied().unwrap_or_default()
+    }
+
+    /// Waits until the case ends, only the outside can move it, or it has been [stopped](Self::stop).
+    pub async fn outcome(&self) -> Result<Report, EngineError> {
+        match self.reaches(|progress| matches!(progress, Progress::Done(_))).await {
+            Progress::Done(outcome) => outcome.map(Arc::unwrap_or_clone),
+            Progress::Opening | Progress::Committed => unreachable!("the wait ends only when the driver is done"),
+        }
+    }
+
+    /// Waits until the case has ended, through all that it waits for, and whichever process drives it.
+    pub async fn ended(&self) -> Result<Report, EngineError> {
+        let mut events = self.events(0);
+        while events.next().await?.is_some() {}
+        Ok(events.report())
+    }
+
+    /// The case's events from the first, following it until its [`outcome`](Self::outcome). A slow reader holds nothing
+    /// up.
+    pub fn history(&self) -> History {
+        History::driven(self.engine.clone(), self.id.clone(), self.link.progress())
+    }
+
+    /// The events that follow the first `after`, until the case has [`ended`](Self::ended).
+    pub fn events(&self, after: u64) -> History {
+        History::live(self.engine.clone(), self.id.clone(), after)
+    }
+
+    /// Sends the case a message, as [`Engine::send`] does.
+    pub async fn send(&self, message: impl Into<Message>) -> Result<Delivery, EngineError> {
+        self.engine.send(&self.id, message).await
+    }
+
+    /// Sends a signal, whose data becomes the output of a step that waits for it.
+    pub async fn signal(&self, name: impl Into<String>, data: impl Into<Value>) -> Result<Delivery, EngineError> {
+        self.send(ExternalSignal::new(name).data(data)).await
+    }
+
+    /// Lets a held action run.
+    pub async fn approve(&self, request: impl Into<RequestId>) -> Result<Delivery, EngineError> {
+        self.send(Answer::new(request, Reply::Approve)).await
+    }
+
+    /// Ends the case for good, undoing what can be undone.
+    pub async fn cancel(&self) -> Result<Delivery, EngineError> {
+        self.send(Cancel::new()).await
+    }
+
+    /// Lets the case go, so that it can be resumed: nothing new starts, repeatable steps are stopped, and the others
+    /// finish so that none is left in doubt.
+    pub fn stop(&self) {
+        self.link.stop();
+    }
+
+    async fn reaches(&self, wanted: impl FnMut(&Progress) -> bool) -> Progress {
+        self.link.progress().wait_for(wanted).await.expect("the handle keeps the sender alive").clone()
+    }
+}
+
+impl fmt::Debug for CaseHandle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("CaseHandle").field(&self.id).finish()
+    }
+}
+
+/// What became of a message, once it was stored.
+#[derive(Clone, Debug)]
+pub enum Delivery {
+    /// This engine is driving the case, and will follow the message.
+    Driving(CaseHandle),
+    /// Another process is driving the case, and will pick the message up within a second.
+    Posted,
+}

@@ -1,0 +1,206 @@
+//! The life of a driver: one for each case, from its claim until it lets the case go.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use futures_util::future::BoxFuture;
+use planwright_common_spi::{Claim, JournalError};
+use planwright_engine_api::{CaseId, Timestamp};
+use tokio::task::AbortHandle;
+
+use super::{CaseHandle, Engine, EngineError, Start};
+use crate::{
+    driver::{Driver, Extent, Link, Progress},
+    kernel::{Payload, Report, State},
+    record,
+};
+
+/// How often the mailbox is looked at for letters from other processes: once for all cases.
+pub(super) const POLL: Duration = Duration::from_millis(200);
+
+/// The cases that an engine is driving.
+#[derive(Default)]
+pub(super) struct Drivers(Mutex<Roster>);
+
+#[derive(Default)]
+struct Roster {
+    links: HashMap<CaseId, Arc<Link>>,
+    /// For each case that was let go with a timer set, the task that takes it up again.
+    alarms: HashMap<CaseId, AbortHandle>,
+    polling: bool,
+    closed: bool,
+}
+
+/// Takes a driver off the roster and tells its handles, however it ends: by a panic, or with its runtime.
+struct Duty {
+    engine: Engine,
+    id: CaseId,
+    link: Arc<Link>,
+    outcome: Result<Arc<Report>, EngineError>,
+}
+
+impl Engine {
+    /// A handle on the case's driver, which is started unless this engine has one already.
+    pub(super) async fn drive(&self, id: CaseId, start: Option<Start>) -> Result<CaseHandle, EngineError> {
+        let fresh = Arc::<Link>::default();
+        let link = self.enlist(&id, &fresh).ok_or(EngineError::ShutDown)?;
+        if Arc::ptr_eq(&link, &fresh) {
+            let outcome = Err(EngineError::Internal(format!("the driver of the case `{id}` ended without a word")));
+            tokio::spawn(Duty { engine: self.clone(), id: id.clone(), link: fresh, outcome }.serve(start));
+        }
+        CaseHandle::opened(id, link, self.clone()).await
+    }
+
+    /// The link of the case's driver, which is `link` unless it has another; or none, after a shutdown.
+    fn enlist(&self, id: &CaseId, link: &Arc<Link>) -> Option<Arc<Link>> {
+        let mut roster = Some(self.0.drivers.roster()).filter(|roster| !roster.closed)?;
+        if !std::mem::replace(&mut roster.polling, true) {
+            tokio::spawn(self.clone().poll_mailbox());
+        }
+        Some(Arc::clone(roster.links.entry(id.clone()).or_insert_with(|| Arc::clone(link))))
+    }
+
+    /// Takes a case up again at `time`, or with none forgets to. It holds neither the case nor the engine meanwhile.
+    fn set_alarm(&self, id: &CaseId, time: Option<Timestamp>) {
+        let (weak, case) = (Arc::downgrade(&self.0), id.clone());
+        let clock = self.0.clock;
+        let alarm = time.map(|time| {
+            tokio::spawn(async move {
+                clock.sleep_until(Some(time)).await;
+                let Some(engine) = weak.upgrade().map(Engine) else { return };
+                match engine.wake(case.clone()).await {
+                    Ok(_) | Err(EngineError::ShutDown | EngineError::Store(JournalError::Busy(_))) => {}
+                    Err(error) => tracing::warn!(%case, %error, "its timer has run, and it could not be resumed"),
+                }
+            })
+        });
+        let alarms = &mut self.0.drivers.roster().alarms;
+        let earlier = match alarm {
+            Some(alarm) => alarms.insert(id.clone(), alarm.abort_handle()),
+            None => alarms.remove(id),
+        };
+        earlier.inspect(AbortHandle::abort);
+    }
+
+    /// A driver sets the alarm that starts a driver, so the compiler needs to be told that this is `Send`.
+    fn wake(self, id: CaseId) -> BoxFuture<'static, Result<CaseHandle, EngineError>> {
+        Box::pin(async move { self.drive(id, None).await })
+    }
+
+    /// It holds the engine only while it looks, so that dropping an idle engine closes its store at once.
+    fn poll_mailbox(self) -> impl Future<Output = ()> {
+        let weak = Arc::downgrade(&self.0);
+        async move {
+            loop {
+                tokio::time::sleep(POLL).await;
+                let Some(shared) = weak.upgrade().filter(|shared| shared.drivers.keep_polling()) else { return };
+                match shared.journal.letters(None).await {
+                    Ok(letters) => letters.iter().for_each(|letter| shared.drivers.announce_letter(&letter.case)),
+                    Err(error) => tracing::warn!(%error, "the mailbox could not be read"),
+                }
+            }
+        }
+    }
+}
+
+impl Duty {
+    async fn serve(mut self, start: Option<Start>) {
+        self.outcome = self.until_idle(start).await.map(|state| Arc::new(state.report()));
+    }
+
+    /// A sender posts and then tries to drive; a driver lets go and then looks for letters. So whichever way they
+    /// interleave, one of the two finds the letter.
+    async fn until_idle(&self, mut start: Option<Start>) -> Result<State, EngineError> {
+        let journal = &self.engine.0.journal;
+        let mut claim = journal.claim(&self.id).await?;
+        loop {
+            let state = self.under(&claim, start.take()).await?;
+            self.engine.set_alarm(&self.id, state.next_timer().filter(|_| !self.link.is_stopping()));
+            self.engine.0.drivers.dismiss(&self.id, &self.link);
+            drop(claim);
+            if self.link.is_stopping() || journal.letters(Some(&self.id)).await?.is_empty() {
+                return Ok(state);
+            }
+            if self.engine.enlist(&self.id, &self.link).is_none_or(|link| !Arc::ptr_eq(&link, &self.link)) {
+                return Ok(state);
+            }
+            claim = match journal.claim(&self.id).await {
+                Err(JournalError::Busy(_)) => return Ok(state),
+                claimed => claimed?,
+            };
+        }
+    }
+
+    async fn under(&self, claim: &Claim, start: Option<Start>) -> Result<State, EngineError> {
+        let shared = &self.engine.0;
+        let mut state = record::load(&*shared.journal, &self.id).await?;
+        let (definition, stimuli) = match (state.events(), start) {
+            (0, None) => return Err(EngineError::UnknownCase(self.id.clone())),
+            (0, Some(Start { definition, say })) => {
+                let say = say.map(|say| Payload::Message(say.into()));
+                (Arc::clone(&definition), [Payload::Start(definition)].into_iter().chain(say).collect())
+            }
+            _ => (Arc::clone(state.definition()), Vec::new()),
+        };
+        // An engine that lacks the workers of a case that has ended may still look at it.
+        if state.status().has_ended() && shared.journal.letters(Some(&self.id)).await?.is_empty() {
+            self.link.inherited.get_or_init(|| state.events());
+            return Ok(state);
+        }
+        let performers = shared.staff.hire(&definition).map_err(EngineError::Invalid)?;
+        let clock = shared.clock.not_before(state.latest());
+        Driver::new(&mut state, &*shared.journal, claim, &self.link, performers, Extent::Run, clock)
+            .run(stimuli)
+            .await?;
+        Ok(state)
+    }
+}
+
+impl Drop for Duty {
+    fn drop(&mut self) {
+        self.engine.0.drivers.dismiss(&self.id, &self.link);
+        self.link.publish(Progress::Done(self.outcome.clone()));
+    }
+}
+
+impl Drivers {
+    pub(super) fn announce_letter(&self, id: &CaseId) {
+        self.roster().links.get(id).into_iter().for_each(|link| link.announce_letter());
+    }
+
+    pub(super) fn link(&self, id: &CaseId) -> Option<Arc<Link>> {
+        self.roster().links.get(id).cloned()
+    }
+
+    /// Admits no further driver, and hands back the links of those that there are.
+    pub(super) fn close(&self) -> Vec<Arc<Link>> {
+        let mut roster = self.roster();
+        roster.closed = true;
+        roster.alarms.drain().for_each(|(_, alarm)| alarm.abort());
+        roster.links.values().cloned().collect()
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.roster().closed
+    }
+
+    fn dismiss(&self, id: &CaseId, link: &Arc<Link>) {
+        let mut roster = self.roster();
+        if roster.links.get(id).is_some_and(|enlisted| Arc::ptr_eq(enlisted, link)) {
+            roster.links.remove(id);
+        }
+    }
+
+    fn keep_polling(&self) -> bool {
+        let mut roster = self.roster();
+        roster.polling = !roster.links.is_empty();
+        roster.polling
+    }
+
+    fn roster(&self) -> MutexGuard<'_, Roster> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

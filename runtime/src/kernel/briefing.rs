@@ -1,0 +1,84 @@
+//! What a planner is told of a task: what has been tried, what came of it, and what is done.
+
+use std::sync::Arc;
+
+use planwright_common_spi::DecompositionRequest;
+use planwright_engine_api::{AdaptationCause, DagPlan, Expansion, FinishedStep, Likeness, StepId, TaskNode};
+
+use super::{
+    ItemId, State,
+    state::{Adopted, Phase},
+};
+
+impl State {
+    /// The request to plan a task or, with a cause, to revise its plan.
+    pub(super) fn request_for(&self, id: ItemId, cause: Option<&AdaptationCause>) -> Option<DecompositionRequest> {
+        let (item, goal) = (&self[id], self.goal_of(id));
+        let (TaskNode::Compound(compound), Some(task)) = (&item.node().task, &item.task) else { return None };
+        let (definition, context) = (Arc::clone(&self.definition), self.context.clone());
+        let mut request = DecompositionRequest::with_context(definition, Arc::clone(&goal.goal), context);
+        request.agent = goal.agent.clone();
+        request.task = compound.clone();
+        request.depth = item.depth;
+        request.params = item.input.clone()?;
+        request.reusable = self.reusable(id).into_iter().filter_map(|step| self.finished(step)).collect();
+
+        let tried = task.earlier.iter().map(|(plan, cause)| (plan, cause)).chain(task.current.as_ref().zip(cause));
+        for (plan, cause) in tried.filter(|(_, cause)| cause.is_setback()) {
+            match (cause, &plan.expansion.method) {
+                (AdaptationCause::GoalUnmet(_), Some(_)) => request.unmet.push(self.whole(plan)),
+                (_, Some(_)) => request.failed.push(Arc::clone(&plan.expansion)),
+                (_, None) => {
+                    request.failed.push(Arc::clone(&plan.expansion));
+                    request.remainders.push(self.remainder(plan));
+                }
+            }
+            if let AdaptationCause::StepFailed(failure) = cause {
+                request.failures.push(failure.clone());
+            }
+        }
+        Some(request)
+    }
+
+    /// The newest of a task's plans that has any steps.
+    pub(super) fn latest_plan(&self, id: ItemId) -> Option<DagPlan> {
+        let task = self[id].task.as_ref()?;
+        let newest_first = task.current.iter().chain(task.earlier.iter().rev().map(|(plan, _)| plan));
+        newest_first.into_iter().find_map(|plan| plan.expansion.plan.clone())
+    }
+
+    /// What is left to do of a plan.
+    pub(super) fn remainder(&self, adopted: &Adopted) -> Likeness {
+        let remains =
+            |position| !matches!(self[ItemId(adopted.first.0 + position)].phase, Phase::Completed | Phase::Skipped);
+        adopted.expansion.plan.as_ref().map(|plan| Likeness::of_part(plan, remains)).unwrap_or_default()
+    }
+
+    /// The steps of a task whose outputs a revision of it may use.
+    pub(super) fn completed_steps(&self, task: ItemId) -> Vec<FinishedStep> {
+        let Some(inner) = &self[task].task else { return Vec::new() };
+        let newest = inner.children.iter().filter(|&&step| inner.names.get(&self[step].node().id) == Some(&step));
+        newest.filter_map(|&step| self.finished(step)).collect()
+    }
+
+    /// The steps of a task that have an action with its worker.
+    pub(super) fn running_steps(&self, task: ItemId) -> Vec<StepId> {
+        let works =
+            |&&step: &&ItemId| [step].into_iter().chain(self.descendants(step)).any(|it| self[it].is_under_way());
+        self[task].children().iter().filter(works).map(|&step| self[step].node().id.clone()).collect()
+    }
+
+    pub(super) fn finished(&self, step: ItemId) -> Option<FinishedStep> {
+        let item = Some(&self[step]).filter(|item| item.phase == Phase::Completed)?;
+        Some(FinishedStep::new(&item.node().id, item.node().target(), item.input.clone()?, item.output.clone()?))
+    }
+
+    /// A plan with the plans of the tasks inside it.
+    fn whole(&self, adopted: &Adopted) -> Expansion {
+        let inner =
+            |position| Some(self.whole(self[ItemId(adopted.first.0 + position)].task.as_ref()?.current.as_ref()?));
+        let mut expansion = Expansion::clone(&adopted.expansion);
+        expansion.plan = expansion.plan.map(|plan| plan.with_expansions(inner));
+        expansion
+    }
+}

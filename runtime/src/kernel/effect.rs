@@ -1,0 +1,162 @@
+//! What a state asks its driver to do.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use planwright_common_spi::{DecompositionRequest, Job, ModelReply, ModelRequest};
+use planwright_engine_api::{AdaptationContext, Capability, Consensus, ModelName, Period, WorkerSpec};
+
+use super::{
+    ItemId, State,
+    state::{self, Kind},
+};
+
+/// Something to be done in the world. Its result comes back as a signal.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Effect {
+    /// Call a worker; answer with [`Payload::Worked`](super::Payload::Worked).
+    Work(Box<Work>),
+    /// Call the decomposer, once for each model of the panel; answer with [`Payload::Planned`](super::Payload::Planned).
+    Plan(Box<Planning>),
+    /// Ask each model of the panel; answer with [`Payload::Replied`](super::Payload::Replied).
+    Turn(Box<Turn>),
+}
+
+/// One attempt at an action.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Work {
+    /// The capability, for its timeout and for whether it may be stopped.
+    pub capability: Arc<Capability>,
+    /// What the worker is given. Its `attempt` is the effect's base.
+    pub job: Job,
+    /// The model that the worker may call.
+    pub model: Option<Seat>,
+}
+
+/// One planning or revision of a task.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Planning {
+    /// Who is asked. With no model, the decomposer is called once without one.
+    pub panel: Panel,
+    /// What to plan.
+    pub request: DecompositionRequest,
+    /// For a revision, the plan and what happened to it.
+    pub adaptation: Option<AdaptationContext>,
+}
+
+/// One turn for an intent or a message.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Turn {
+    /// Who is asked.
+    pub panel: Panel,
+    /// The conversation so far, with the tools on offer.
+    pub request: ModelRequest,
+    /// Where text may be sent as it is generated: the key of the message, unless models vote on the reply.
+    pub address: Option<String>,
+}
+
+/// The models that have yet to answer a question.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Panel {
+    /// To be handed back with each answer.
+    pub base: u32,
+    /// One for each model.
+    pub seats: Vec<Seat>,
+    /// How long each may take.
+    pub deadline: Option<Period>,
+}
+
+/// One model's part in a question. Each new call to it must first pass as [`Payload::Asking`](super::Payload::Asking).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Seat {
+    /// The model.
+    pub model: ModelName,
+    /// The models to ask in turn if it gives no answer. A voter has none, or one model could make a quorum by itself.
+    pub fallbacks: Vec<ModelName>,
+    /// Its replies so far, by ordinal, which are to be handed back and not asked for again.
+    pub recorded: HashMap<u32, Arc<ModelReply>>,
+}
+
+impl State {
+    /// The effect that an item awaits, if it awaits one.
+    pub fn effect(&self, id: ItemId) -> Option<Effect> {
+        let base = self.awaited_base(id)?;
+        match self[id].kind {
+            Kind::Action => self.work(id).map(Box::new).map(Effect::Work),
+            Kind::Task => Some(Effect::Plan(Box::new(self.planning(id, base)?))),
+            Kind::Pursuit => {
+                let key = self.reply_address(id).filter(|_| self.consensus_for(id).is_none());
+                let (panel, request) = (self.panel(id, base), self.conversation(id));
+                Some(Effect::Turn(Box::new(Turn { panel, request, address: key.map(str::to_owned) })))
+            }
+            Kind::Each | Kind::Repeat => None,
+        }
+    }
+
+    /// If an item serves a message, that message's key, or else its name.
+    pub fn reply_address(&self, id: ItemId) -> Option<&str> {
+        let root = &self.goals[self.get(id)?.goal];
+        Some(root.message.as_ref()?.key.as_deref().unwrap_or(&root.goal.name))
+    }
+
+    pub(super) fn consensus_for(&self, id: ItemId) -> Option<&Consensus> {
+        self.definition.consensus_of(&self.goal_of(id).agent)
+    }
+
+    fn work(&self, id: ItemId) -> Option<Work> {
+        let (capability, agent) = (Arc::clone(self.capability(id)?), &self.goal_of(id).agent);
+        let mut job = Job::new(&capability.name, self[id].input.clone()?);
+        job.idempotency_key = format!("{}-{}", self.nonce, self[id].action.key_of.unwrap_or(id));
+        job.attempt = self[id].action.attempt;
+        job.case = self.id.clone();
+        job.agent = agent.clone();
+        job.step = self.full_id(id);
+        job.context = self.context.clone();
+        let model = match &capability.worker {
+            Some(WorkerSpec::Prompt { model: Some(model), .. }) => Some(model),
+            _ => self.definition.model_of(agent),
+        };
+        Some(Work { model: model.map(|model| self.seat(id, model, true)), capability, job })
+    }
+
+    fn planning(&self, id: ItemId, base: u32) -> Option<Planning> {
+        let state::Planning::Asked(cause) = &self[id].task.as_ref()?.planning else { return None };
+        let request = self.request_for(id, cause.as_ref())?;
+        let adaptation = cause.clone().zip(self.latest_plan(id)).map(|(cause, plan)| {
+            AdaptationContext::new(Arc::clone(&request.goal), plan, cause)
+                .completed(self.completed_steps(id))
+                .running(self.running_steps(id))
+        });
+        let mut panel = self.panel(id, base);
+        panel.seats.retain(|_| self.definition.reviewed.is_none());
+        Some(Planning { panel, request, adaptation })
+    }
+
+    fn panel(&self, id: ItemId, base: u32) -> Panel {
+        let consensus = self.consensus_for(id);
+        let own = self.definition.model_of(&self.goal_of(id).agent).map(std::slice::from_ref).unwrap_or_default();
+        let has_voted = |model| self[id].task.iter().flat_map(|task| &task.votes).any(|(voter, _)| voter == model);
+        let models = consensus.map_or(own, |consensus| &consensus.models).iter().filter(|model| !has_voted(*model));
+        let seats = models.map(|model| self.seat(id, model, consensus.is_none())).collect();
+        Panel { base, seats, deadline: consensus.and_then(|consensus| consensus.deadline) }
+    }
+
+    fn seat(&self, id: ItemId, model: &ModelName, falls_back: bool) -> Seat {
+        let next = |name: &&ModelName| self.definition.models.get(name)?.fallback.as_ref().filter(|_| falls_back);
+        let mut seen = HashSet::new();
+        let chain = std::iter::successors(Some(model), next).take_while(|name| seen.insert(*name));
+        Seat {
+            model: model.clone(),
+            fallbacks: chain.skip(1).cloned().collect(),
+            recorded: self.spending.recorded(id, model),
+        }
+    }
+}

@@ -1,0 +1,342 @@
+//! What comes out of the kernel. Events are a stored format: a tag or a field, once released, keeps its meaning.
+
+use std::{fmt, sync::Arc};
+
+use planwright_common_spi::{Call, CaseStatus, ModelReply, Suggestion};
+use planwright_engine_api::{
+    AdaptationCause, AgentName, CapabilityName, CaseId, Definition, Expansion, Expression, GoalName, ModelName,
+    RequestId, StepError, StepId, StrategyId, Timestamp,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// One thing that happened to a case.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "`item` is always the goal or step concerned; each variant explains the rest")]
+pub enum Event {
+    /// The case began. `nonce` sets its idempotency keys apart from those of every other case.
+    CaseStarted { definition: Arc<Definition>, nonce: String },
+    /// An agent took up one of its goals, which became the next item.
+    GoalAdopted { agent: AgentName, name: GoalName, params: Arc<Value> },
+    /// An agent was sent a message, which became the next item. `key` is the address of its reply.
+    MessageReceived {
+        agent: AgentName,
+        text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        key: Option<String>,
+    },
+    /// The decomposer was asked for a plan or, with a `cause`, for a revision.
+    PlanningRequested {
+        item: ItemId,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cause: Option<AdaptationCause>,
+    },
+    /// A task got a plan, whose steps became the next items. A task inside it gets an event of its own.
+    ///
+    /// A `revision` takes the place of the task's earlier plan. `writes` are the capabilities other than `read` that
+    /// the whole tree may use.
+    PlanAdopted {
+        item: ItemId,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        strategy: Option<StrategyId>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        revision: Option<u32>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        writes: Vec<CapabilityName>,
+        expansion: Arc<Expansion>,
+    },
+    /// A task's plan was dropped unused, because `guard` did not come out as predicted.
+    PlanDiscarded { item: ItemId, guard: Expression },
+    /// A plan that was looked at again, although nothing had gone wrong, stays as it is.
+    PlanKept { item: ItemId },
+    /// There is no plan, or no further plan, for a task; or no further turn for an intent or a message.
+    PlanningFailed { item: ItemId, reason: String },
+    /// The agent's model was asked what to do next about an intent or a message.
+    TurnRequested { item: ItemId },
+    /// A turn's calls became the next items. One that has a `fault` has failed already.
+    TurnTaken {
+        item: ItemId,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        thinking: String,
+        calls: Arc<[Call]>,
+    },
+    /// A call to a model is within the budget, and is about to be made.
+    ModelAsked { item: ItemId, call: ModelCall },
+    /// A model answered. `cost` is by its price, if it has one.
+    ModelAnswered {
+        item: ItemId,
+        call: ModelCall,
+        reply: Arc<ModelReply>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cost: Option<f64>,
+    },
+    /// A call to a model had no answer, or was not made for want of budget.
+    ModelFailed { item: ItemId, call: ModelCall, reason: String },
+    /// A model had its say in a consensus.
+    Voted { item: ItemId, model: ModelName, vote: Vote },
+    /// There was no quorum, so the proposal of `model` waits for approval.
+    ProposalHeld { item: ItemId, request: RequestId, model: ModelName, reason: String },
+    /// A goal's plan began to run, or an agent took up a message.
+    GoalStarted { item: ItemId },
+    /// A goal was achieved, or a message was answered.
+    GoalAchieved { item: ItemId, output: Arc<Value> },
+    /// A goal will fail, or be `abandoned`, once its steps have been undone.
+    GoalFailing { item: ItemId, reason: String, abandoned: bool },
+    /// The undo of one of a goal's completed steps became the next item.
+    UndoAdded { item: ItemId, undoes: ItemId },
+    /// A goal failed, or a message had no answer.
+    GoalFailed { item: ItemId, reason: String },
+    /// A goal, or a message, was given up.
+    GoalAbandoned { item: ItemId, reason: String },
+    /// A task, an intent or a loop was entered, or a worker was asked for an attempt. `input` is left out once it is on
+    /// record. The items of a `for_each`, or the first run of a `repeat`, became the next items.
+    StepStarted {
+        item: ItemId,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        input: Option<Arc<Value>>,
+    },
+    /// A step's `when` was false.
+    StepSkipped { item: ItemId },
+    /// A step waits for the signal `event`, or `until` a time; it fails if it `expires` first. A `repeat` waits so
+    /// between two runs.
+    StepWaiting {
+        item: ItemId,
+        request: RequestId,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        input: Option<Arc<Value>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        event: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        until: Option<Timestamp>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        expires: Option<Timestamp>,
+    },
+    /// The next run of a `repeat` became the next item.
+    IterationAdded { item: ItemId },
+    /// A signal came from outside. It is kept until a step takes it.
+    SignalReceived {
+        name: String,
+        data: Arc<Value>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        key: Option<String>,
+    },
+    /// A step took the oldest of the signals that it was waiting for.
+    SignalTaken { item: ItemId },
+    /// An action with this `input` waits for approval.
+    StepHeld {
+        item: ItemId,
+        request: RequestId,
+        input: Arc<Value>,
+        reason: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        expires: Option<Timestamp>,
+    },
+    /// An action may or may not have happened, or an undo has failed. It waits for a person to settle it.
+    StepInDoubt { item: ItemId, request: RequestId, reason: String },
+    /// An action will be tried again. An attempt that the driver cut short is not `counted`, and one
+    /// whose outcome is unknown is `unsure`.
+    RetryScheduled {
+        item: ItemId,
+        until: Timestamp,
+        reason: String,
+        counted: bool,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        unsure: bool,
+    },
+    /// A revised step will take the result of the same action in an earlier plan.
+    ResultClaimed { item: ItemId, from: ItemId },
+    /// A step completed. Its `effects` became facts, and then its `output` became the fact `save`.
+    StepCompleted {
+        item: ItemId,
+        output: Arc<Value>,
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        effects: Map<String, Value>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        save: Option<String>,
+    },
+    /// A step failed. With an `output`, its worker did the work, and the output was of no use. If it is `unsure`, its
+    /// last attempt may have done the work.
+    StepFailed {
+        item: ItemId,
+        error: StepError,
+        #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+        output: Option<Arc<Value>>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        unsure: bool,
+    },
+    /// A step will never run.
+    StepCancelled { item: ItemId },
+    /// A person answered a request. Unless a later event ends the step, it may now run.
+    RequestAnswered {
+        item: ItemId,
+        request: RequestId,
+        reply: ReplyKind,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+    },
+    /// A message was read and could not be followed.
+    MessageRefused { reason: String },
+    /// The case was cancelled, or broke a limit. Nothing new starts but undos, and then it ends with `status`.
+    CaseHalted { status: CaseStatus, reason: String },
+    /// The events so far are copies of those of the case `from`, which went on to make the writes in `made`, and to take
+    /// back the steps in `undone`.
+    CaseForked { from: CaseId, nonce: String, made: Arc<[Write]>, undone: Vec<StepId> },
+    /// The case ended.
+    CaseEnded {
+        status: CaseStatus,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+    },
+}
+
+/// One of the calls to a model that are made for one question.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ModelCall {
+    /// The model that the question is for.
+    pub model: ModelName,
+    /// How many calls to it came before, for this question.
+    pub ordinal: u32,
+    /// The model that is asked in its place, if it gave no answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fallback: Option<ModelName>,
+}
+
+impl ModelCall {
+    /// Describes the call.
+    pub fn new(model: ModelName, ordinal: u32, fallback: Option<ModelName>) -> Self {
+        ModelCall { model, ordinal, fallback }
+    }
+
+    /// The model that is really asked.
+    pub fn asked(&self) -> &ModelName {
+        self.fallback.as_ref().unwrap_or(&self.model)
+    }
+}
+
+/// What one model made of a question.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Vote {
+    /// It proposes this.
+    For(Suggestion),
+    /// It has no valid proposal, for this reason.
+    Void(String),
+    /// It proposes calls of which some cannot run. That is no vote, but if no model does better it hears why.
+    Faulty(Suggestion),
+}
+
+impl Vote {
+    /// Why it does not count, if it does not.
+    pub fn fault(&self) -> Option<&str> {
+        match self {
+            Vote::Void(reason) => Some(reason),
+            Vote::Faulty(Suggestion::Calls { calls, .. }) => calls.iter().find_map(|call| call.fault.as_deref()),
+            Vote::For(_) | Vote::Faulty(_) => None,
+        }
+    }
+}
+
+/// An action other than a `read` that was given to its worker.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Write {
+    /// The step, by its full id.
+    pub step: StepId,
+    /// Its capability.
+    pub capability: CapabilityName,
+    /// Its input.
+    pub input: Arc<Value>,
+}
+
+/// What a person answered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ReplyKind {
+    /// The held action may run.
+    Approve,
+    /// The held action must not run.
+    Reject,
+    /// The doubtful action did happen.
+    Output,
+    /// The doubtful action should run again.
+    Retry,
+    /// The doubtful action counts as failed.
+    Fail,
+}
+
+impl Event {
+    /// The goal or step that it concerns.
+    pub fn item(&self) -> Option<ItemId> {
+        match self {
+            Event::PlanningRequested { item, .. }
+            | Event::PlanAdopted { item, .. }
+            | Event::PlanDiscarded { item, .. }
+            | Event::PlanKept { item, .. }
+            | Event::PlanningFailed { item, .. }
+            | Event::TurnRequested { item, .. }
+            | Event::TurnTaken { item, .. }
+            | Event::ModelAsked { item, .. }
+            | Event::ModelAnswered { item, .. }
+            | Event::ModelFailed { item, .. }
+            | Event::Voted { item, .. }
+            | Event::ProposalHeld { item, .. }
+            | Event::GoalFailing { item, .. }
+            | Event::UndoAdded { item, .. }
+            | Event::GoalAbandoned { item, .. }
+            | Event::StepSkipped { item, .. }
+            | Event::StepWaiting { item, .. }
+            | Event::IterationAdded { item, .. }
+            | Event::SignalTaken { item, .. }
+            | Event::GoalStarted { item }
+            | Event::GoalAchieved { item, .. }
+            | Event::GoalFailed { item, .. }
+            | Event::StepStarted { item, .. }
+            | Event::StepHeld { item, .. }
+            | Event::StepInDoubt { item, .. }
+            | Event::RetryScheduled { item, .. }
+            | Event::ResultClaimed { item, .. }
+            | Event::StepCompleted { item, .. }
+            | Event::StepFailed { item, .. }
+            | Event::StepCancelled { item }
+            | Event::RequestAnswered { item, .. } => Some(*item),
+            Event::CaseStarted { .. }
+            | Event::GoalAdopted { .. }
+            | Event::MessageReceived { .. }
+            | Event::SignalReceived { .. }
+            | Event::MessageRefused { .. }
+            | Event::CaseHalted { .. }
+            | Event::CaseForked { .. }
+            | Event::CaseEnded { .. } => None,
+        }
+    }
+
+    /// The item whose [effect](super::State::effect) a driver must perform once this event is durable.
+    pub fn requests_effect(&self) -> Option<ItemId> {
+        self.item().filter(|_| {
+            matches!(self, Event::StepStarted { .. } | Event::PlanningRequested { .. } | Event::TurnRequested { .. })
+        })
+    }
+}
+
+/// Keeps an output of null apart from no output.
+fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Arc<Value>>, D::Error> {
+    Arc::deserialize(deserializer).map(Some)
+}
+
+/// A goal, a message or a step in the tree of a case's plans. Items count from 0, in the order in which events bring them in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct ItemId(pub(super) usize);
+
+impl fmt::Display for ItemId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,119 @@
+//! The fourth gate, System 2: scope, schema, precondition, policy and budget. Whatever it cannot evaluate, it refuses.
+
+use std::{fmt::Display, sync::Arc};
+
+use planwright_common_spi::{Guard, Suggestion};
+use planwright_engine_api::{
+    Capability, ErrorKind, Expansion, Likeness, PlanCheck, Scope, StepError, Timestamp, Variable,
+};
+use serde_json::Value;
+
+use super::{Proposal, Question, Verdict, policy, turn};
+use crate::kernel::{ItemId, State};
+
+pub(super) fn decide(
+    state: &State,
+    question: &Question,
+    mut proposal: Proposal,
+    guards: &[Arc<dyn Guard>],
+    now: Timestamp,
+) -> Verdict {
+    let item = question.item;
+    let passed = match &mut proposal {
+        Proposal::Act { input } => return action(state, item, input, guards).unwrap_or_else(Verdict::Deny),
+        Proposal::Consult => within_revisions(state, question).and_then(|()| within_turns(state, item)),
+        Proposal::Ask(call) => state
+            .spending
+            .objection(item, call, &state.definition.limits, now)
+            .map(StepError::failed)
+            .map_or(Ok(()), Err),
+        Proposal::Heed(Suggestion::Plan { expansion, .. }) => within_revisions(state, question)
+            .and_then(|()| sound(state, question, expansion))
+            .and_then(|()| changes_something(state, question, expansion)),
+        // Each call that is left comes here again, as an action.
+        Proposal::Heed(Suggestion::Calls { calls, .. }) => turn::refuse_repeats(state, item, calls),
+        // None of these touches the world.
+        Proposal::Heed(_)
+        | Proposal::Enter { .. }
+        | Proposal::Skip
+        | Proposal::Follow { .. }
+        | Proposal::Take { .. }
+        | Proposal::Await
+        | Proposal::Refer { .. } => Ok(()),
+    };
+    passed.map_or_else(Verdict::Deny, |()| Verdict::Allow(proposal))
+}
+
+fn action(state: &State, item: ItemId, input: &Arc<Value>, guards: &[Arc<dyn Guard>]) -> Result<Verdict, StepError> {
+    let name = state[item].node().target();
+    let capability = state.capability(item).filter(|capability| state.may_use(item, &capability.name));
+    let capability =
+        capability.ok_or_else(|| StepError::new(ErrorKind::Denied, format!("the goal may not use `{name}`")))?;
+    refuse_if_any("the input breaks its schema", capability.input.iter().flat_map(|schema| schema.violations(input)))?;
+    // An attempt that may have done the work has met its precondition, and may well have changed it.
+    if !state[item].action.unsure {
+        precondition(capability, &state.context.bind(Variable::Input, input))?;
+    }
+    let input = Arc::clone(input);
+    Ok(match policy::judge(state, item, capability, &input, guards)?.filter(|_| !state[item].action.approved) {
+        Some(policy::Hold { reason, expires }) => Verdict::Hold { input, reason, expires },
+        None => Verdict::Allow(Proposal::Act { input }),
+    })
+}
+
+fn precondition(capability: &Capability, scope: &dyn Scope) -> Result<(), StepError> {
+    let Some(requires) = &capability.requires else { return Ok(()) };
+    match requires.holds(scope) {
+        Ok(true) => Ok(()),
+        Ok(false) => Err(StepError::failed(format_args!("it requires `{requires}`, which is false"))),
+        Err(error) => {
+            Err(StepError::failed(format_args!("it requires `{requires}`, which cannot be evaluated: {error}")))
+        }
+    }
+}
+
+fn within_revisions(state: &State, question: &Question) -> Result<(), StepError> {
+    let limit = state.definition.limits.revisions;
+    match question.cause().is_some() && state.revisions_at(question.item) >= limit {
+        true => Err(StepError::failed(format_args!("the goal has reached `limits.revisions` ({limit})"))),
+        false => Ok(()),
+    }
+}
+
+fn within_turns(state: &State, item: ItemId) -> Result<(), StepError> {
+    match state[item].node().intent().and_then(|intent| intent.max_turns) {
+        Some(limit) if state[item].rounds() >= limit => {
+            Err(StepError::failed(format_args!("there is no answer after {limit} turns (`max_turns`)")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether a plan passes the checker, and is not one that has failed.
+pub(super) fn sound(state: &State, question: &Question, expansion: &Expansion) -> Result<(), StepError> {
+    let item = question.item;
+    let request = question.cause().and_then(|cause| state.request_for(item, Some(cause)));
+    if request.is_some_and(|request| request.has_failed(expansion)) {
+        return Err(StepError::failed("the plan that was proposed has already failed"));
+    }
+    let completed = state.completed_steps(item);
+    let check = PlanCheck::new(&state.definition).goal(&state.goal_of(item).goal).completed(&completed);
+    refuse_if_any("the plan is defective", check.depth(state[item].depth).expansion(expansion))
+}
+
+/// To say again what remains of a plan is no revision.
+fn changes_something(state: &State, question: &Question, expansion: &Expansion) -> Result<(), StepError> {
+    let current = state[question.item].task.as_ref().and_then(|task| task.current.as_ref());
+    let remainder =
+        current.filter(|_| question.cause().is_some_and(|it| !it.is_setback())).map(|it| state.remainder(it));
+    match remainder.is_some_and(|remainder| remainder == expansion.plan.as_ref().map(Likeness::of).unwrap_or_default())
+    {
+        true => Err(StepError::failed("it is the same plan")),
+        false => Ok(()),
+    }
+}
+
+fn refuse_if_any(what: &str, faults: impl IntoIterator<Item = impl Display>) -> Result<(), StepError> {
+    let faults: Vec<String> = faults.into_iter().map(|fault| fault.to_string()).collect();
+    if faults.is_empty() { Ok(()) } else { Err(StepError::failed(format_args!("{what}: {}", faults.join("; ")))) }
+}

@@ -1,0 +1,147 @@
+//! What the end of an attempt means for its step: done, failed, to be tried again, or in doubt.
+
+use std::{sync::Arc, time::Duration};
+
+use planwright_common_spi::WorkError;
+use planwright_engine_api::{
+    Capability, ErrorKind, EvalError, MAX_VALUE_DEPTH, Scope, StepError, Variable, nests_too_deep,
+};
+use serde_json::{Map, Value};
+
+use crate::kernel::{
+    Event, ItemId, Moment, Outcome, State,
+    narrate::attribution,
+    state::{Kind, Role},
+};
+
+const FIRST_BACKOFF: Duration = Duration::from_millis(100);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+
+pub(super) fn attempt_ended(state: &State, item: ItemId, outcome: Outcome, moment: Moment) -> Event {
+    let Some(capability) = state.capability(item) else {
+        return failed(state, item, StepError::failed("it has no capability"));
+    };
+    let at_once = |reason: &str, unsure| Event::RetryScheduled {
+        item,
+        until: moment.at,
+        reason: reason.to_owned(),
+        counted: false,
+        unsure,
+    };
+    let in_doubt = |reason: String| Event::StepInDoubt { item, request: state.next_request(), reason };
+    let timed_out = |words: Option<String>| {
+        format!("it timed out after {}{}", capability.effective_timeout(), attribution(None, words.as_deref()))
+    };
+    let again = |kind, reason, unsure| retry(state, item, capability, StepError::new(kind, reason), unsure, moment);
+    const INTERRUPTED: &str = "its process ended while it was running";
+    let writes = state.is_write(item);
+
+    match (outcome, capability.is_repeatable()) {
+        (Outcome::Done(output), _) => worked(state, item, output),
+        (Outcome::Error(WorkError::Failed(reason)), _) => failed(state, item, StepError::failed(reason)),
+        (Outcome::Error(WorkError::TryAgain(reason)), _) => again(ErrorKind::Failed, reason, false),
+        (Outcome::Error(WorkError::Unknown(reason)), true) => again(ErrorKind::Failed, reason, writes),
+        (Outcome::Error(WorkError::Unknown(reason)), false) => in_doubt(reason),
+        (Outcome::TimedOut(words), true) => again(ErrorKind::Timeout, timed_out(words), writes),
+        (Outcome::TimedOut(words), false) => in_doubt(timed_out(words)),
+        // A crash is not the step's fault. Were it counted, a crash could fail a case that would have completed.
+        (Outcome::Interrupted, true) => at_once(INTERRUPTED, writes),
+        (Outcome::Interrupted, false) => in_doubt(INTERRUPTED.to_owned()),
+        (Outcome::NotStarted, _) => at_once("its driver stopped before it had begun", false),
+    }
+}
+
+fn retry(
+    state: &State,
+    item: ItemId,
+    capability: &Capability,
+    mut error: StepError,
+    unsure: bool,
+    moment: Moment,
+) -> Event {
+    let used = state[item].action.used + 1;
+    if used >= capability.effective_attempts() {
+        error.message = format!("{} (attempt {used} of {used})", error.message);
+        return failure(state, item, error, None, unsure);
+    }
+    // Up to a quarter more, so that steps that failed together do not come back together.
+    let spread = 1.0 + f64::from(moment.entropy as u8) / 1024.0;
+    let backoff = FIRST_BACKOFF.saturating_mul(1 << (used - 1).min(16)).mul_f64(spread).min(LONGEST_BACKOFF);
+    Event::RetryScheduled { item, until: moment.at + backoff, reason: error.message, counted: true, unsure }
+}
+
+/// The work was done. If its output is of no use the step fails, but keeps it, so that no revision does it again.
+pub(super) fn worked(state: &State, item: ItemId, output: Arc<Value>) -> Event {
+    let effects = match unusable_output(state, item, &output) {
+        Some(fault) => Err(StepError::failed(fault)),
+        None => effects(state, item, &output),
+    };
+    match effects {
+        Ok(effects) => completion(state, item, output, effects),
+        Err(error) => {
+            let output = if nests_too_deep(&output) { Arc::new(output.to_string().into()) } else { output };
+            failure(state, item, error, Some(output), false)
+        }
+    }
+}
+
+/// A step that has its output without having acted, and so has no effects.
+pub(super) fn completed(state: &State, item: ItemId, output: Arc<Value>) -> Event {
+    completion(state, item, output, Map::new())
+}
+
+pub(super) fn failed(state: &State, item: ItemId, error: StepError) -> Event {
+    failure(state, item, error, None, false)
+}
+
+/// An undo that fails leaves the world half done, so it waits for a person.
+fn failure(state: &State, item: ItemId, error: StepError, output: Option<Arc<Value>>, unsure: bool) -> Event {
+    match state[item].role {
+        Role::Undo => {
+            Event::StepInDoubt { item, request: state.next_request(), reason: format!("the undo failed: {error}") }
+        }
+        // Its undo must run if it happened, and must not if it did not.
+        _ if unsure && state.counts_for_undo(item) => {
+            Event::StepInDoubt { item, request: state.next_request(), reason: error.message }
+        }
+        Role::Step | Role::Pass(_) => Event::StepFailed { item, error, output, unsure },
+    }
+}
+
+pub(in crate::kernel) fn unusable_output(state: &State, item: ItemId, output: &Value) -> Option<String> {
+    if nests_too_deep(output) {
+        return Some(format!("the output nests more than {MAX_VALUE_DEPTH} levels deep"));
+    }
+    let violations: Vec<_> =
+        state.capability(item)?.output.as_ref()?.violations(output).iter().map(ToString::to_string).collect();
+    (!violations.is_empty()).then(|| format!("the output breaks its schema: {}", violations.join("; ")))
+}
+
+/// A rendered value, if it has one that a journal could give back.
+pub(super) fn recordable(rendered: Result<Value, EvalError>) -> Result<Arc<Value>, StepError> {
+    match rendered.map_err(StepError::failed)? {
+        value if nests_too_deep(&value) => {
+            Err(StepError::failed(format_args!("a value nests more than {MAX_VALUE_DEPTH} levels deep")))
+        }
+        value => Ok(Arc::new(value)),
+    }
+}
+
+fn effects(state: &State, item: ItemId, output: &Value) -> Result<Map<String, Value>, StepError> {
+    let (Some(capability), Some(input)) = (state.capability(item), &state[item].input) else { return Ok(Map::new()) };
+    let before = state.context.bind(Variable::Input, input);
+    let scope = before.bind(Variable::Output, output);
+    let effects = capability.effects.iter().map(|(key, template)| match recordable(template.render(&scope)) {
+        Ok(value) => Ok((key.to_owned(), Arc::unwrap_or_clone(value))),
+        Err(error) => Err(StepError::failed(format_args!("its effect on `{key}` cannot be evaluated: {error}"))),
+    });
+    effects.collect()
+}
+
+/// Each run of a `repeat` saves, but of a `for_each` only the whole list is saved.
+fn completion(state: &State, item: ItemId, output: Arc<Value>, effects: Map<String, Value>) -> Event {
+    let node = state[item].node();
+    let is_one_item = node.flow().for_each.is_some() && state[item].kind != Kind::Each;
+    let save = node.saves_to(&state.definition).filter(|_| !is_one_item).map(str::to_owned);
+    Event::StepCompleted { item, output, effects, save }
+}

@@ -1,0 +1,56 @@
+//! The kernel: pure and synchronous. It decides everything, and does nothing.
+//!
+//! ```text
+//! signal ──▶ perceive ──▶ neuro ──▶ consensus ──▶ decide ──▶ dispatch ──▶ events
+//! ```
+//!
+//! [`process_signal`] turns a signal into events, [`apply`] folds an event into the [`State`], and the state says what
+//! is [due](State::due) and which [effects](State::awaited) it awaits. Time and chance arrive on the signal. Replay
+//! uses `apply` alone, so a change to a gate cannot break a stored case.
+//!
+//! [`Engine`](crate::Engine) drives this for you; it is public for those who write a driver of their own.
+//!
+//! ```
+//! use planwright_runtime::kernel::{Event, Moment, Payload, State, apply, inject_stimulus, process_signal};
+//! use planwright_runtime::{CaseStatus, Definition, Goal, Timestamp};
+//!
+//! let definition = Definition::new("dry").fact("done", true).goal(Goal::new("g", "").achieved("context.done"));
+//! let now = Moment::new(Timestamp::from_millis(0), 7);
+//! let mut state = State::new("case".into());
+//!
+//! let mut signal = Some(inject_stimulus(Payload::Start(definition.into()), now));
+//! while let Some(next) = signal {
+//!     for event in process_signal(&state, next) {
+//!         apply(&mut state, &event, now.at)?;
+//!     }
+//!     signal = state.due(now.at).next().map(|due| state.signal(Payload::Due(due), now));
+//! }
+//! assert_eq!(state.status(), CaseStatus::Completed);
+//! # Ok::<(), planwright_runtime::kernel::Inconsistent>(())
+//! ```
+
+mod briefing;
+mod conversation;
+mod diff;
+mod effect;
+mod event;
+mod fork;
+mod gates;
+mod message;
+mod narrate;
+mod report;
+mod signal;
+mod state;
+pub(crate) mod why;
+
+pub use diff::{Change, Diff, DiffLine};
+pub use effect::{Effect, Panel, Planning, Seat, Turn, Work};
+pub use event::{Event, ItemId, ModelCall, ReplyKind, Vote, Write};
+pub use gates::{Gates, process_signal};
+pub use message::{Answer, Cancel, ExternalSignal, Message, Refusal, Reply, Say};
+pub use report::{
+    Foreseen, ForeseenVerdict, GoalReport, GoalStatus, MessageReport, ReplyPart, Report, StepKind, StepReport,
+    StepStatus, Usage, Waiting, WaitingKind,
+};
+pub use signal::{Due, Moment, Outcome, Payload, Signal, inject_stimulus};
+pub use state::{Inconsistent, State, apply};

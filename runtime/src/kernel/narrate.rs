@@ -1,0 +1,169 @@
+//! Events in words.
+
+use planwright_common_spi::{Call, Suggestion};
+use planwright_engine_api::{GoalName, Period, StepId, Timestamp};
+
+use serde_json::json;
+
+use super::{Event, ItemId, ModelCall, ReplyKind, State, Vote, state::Kind};
+
+impl State {
+    /// The goal or message, and the step, that the event just applied concerns.
+    pub(crate) fn subject(&self, event: &Event) -> (Option<GoalName>, Option<StepId>) {
+        let root = self.goals.last().map(|goal| goal.root);
+        let item = match event {
+            Event::GoalAdopted { .. } | Event::MessageReceived { .. } => root,
+            Event::UndoAdded { undoes, .. } => Some(*undoes),
+            _ => event.item(),
+        };
+        let step = item.filter(|&item| !self[item].is_goal()).map(|step| self.full_id(step));
+        (item.map(|item| self.goal_of(item).goal.name.clone()), step)
+    }
+
+    /// Whether the event just applied concerns a message, and not a goal.
+    pub(crate) fn is_about_message(&self, event: &Event) -> bool {
+        matches!(event, Event::MessageReceived { .. })
+            || event.item().is_some_and(|it| self.goal_of(it).message.is_some())
+    }
+
+    /// What the event just applied says of its subject.
+    pub(crate) fn narrate(&self, event: &Event) -> String {
+        let from_now = |time: Timestamp| Period::from(time.since(self.latest()));
+        match event {
+            Event::CaseStarted { definition, .. } => format!("started from `{}`", definition.name),
+            Event::GoalAdopted { agent, .. } => format!("taken up by the agent `{agent}`"),
+            Event::MessageReceived { agent, text, .. } => format!("for the agent `{agent}`: {text}"),
+            Event::PlanningRequested { cause: None, .. } => "needs a plan".to_owned(),
+            Event::PlanningRequested { cause: Some(cause), .. } if cause.is_setback() => {
+                format!("needs a revision: {cause}")
+            }
+            Event::PlanningRequested { cause: Some(cause), .. } => format!("has its plan looked at again: {cause}"),
+            Event::PlanAdopted { item, revision, .. } => self.narrate_plan(*item, *revision),
+            Event::PlanDiscarded { guard, .. } => format!("dropped its plan: `{guard}` did not come out as predicted"),
+            Event::PlanKept { .. } => "keeps its plan".to_owned(),
+            Event::PlanningFailed { item, .. } if self[*item].kind == Kind::Pursuit => "has no turn left".to_owned(),
+            Event::PlanningFailed { .. } => "has no plan left".to_owned(),
+            Event::TurnRequested { item } => format!("needs turn {}", self[*item].rounds() + 1),
+            Event::TurnTaken { calls, .. } => format!("calls {}", listed(calls.iter().map(narrate_call))),
+            Event::ModelAsked { call, .. } => format!("asks {}", narrate_model(call)),
+            Event::ModelAnswered { call, reply, .. } => {
+                format!("has an answer from {}, for {} tokens", narrate_model(call), reply.tokens.total())
+            }
+            Event::ModelFailed { call, reason, .. } => format!("has no answer from {}: {reason}", narrate_model(call)),
+            Event::Voted { model, vote: Vote::For(suggestion), .. } => {
+                format!("has the vote of `{model}` for {}", narrate_suggestion(suggestion))
+            }
+            Event::Voted { model, vote, .. } => {
+                format!("has no vote from `{model}`: {}", vote.fault().unwrap_or_default())
+            }
+            Event::ProposalHeld { request, model, reason, .. } => {
+                format!("waits for approval of what `{model}` proposes, as {request}: {reason}")
+            }
+            Event::GoalStarted { .. } => "started".to_owned(),
+            Event::GoalAchieved { .. } if self.is_about_message(event) => "answered".to_owned(),
+            Event::GoalAchieved { .. } => "achieved".to_owned(),
+            Event::GoalFailing { reason, .. } => format!("must be undone: {reason}"),
+            Event::UndoAdded { .. } => "is to be undone".to_owned(),
+            Event::GoalFailed { reason, .. } => format!("failed: {reason}"),
+            Event::GoalAbandoned { reason, .. } => format!("abandoned: {reason}"),
+            Event::StepStarted { item, .. } => match (self[*item].kind, self[*item].action.attempt) {
+                (Kind::Each, _) => format!("started on {} items", self[*item].children().len()),
+                (_, 0 | 1) => "started".to_owned(),
+                (_, attempt) => format!("started attempt {attempt}"),
+            },
+            Event::StepSkipped { .. } => "skipped".to_owned(),
+            Event::StepWaiting { event: Some(event), .. } => format!("waits for the signal `{event}`"),
+            Event::StepWaiting { until, .. } => format!("waits for {}", from_now(until.unwrap_or_default())),
+            Event::IterationAdded { .. } => "runs again".to_owned(),
+            Event::SignalReceived { name, .. } => format!("received the signal `{name}`"),
+            Event::SignalTaken { .. } => "took its signal".to_owned(),
+            Event::StepHeld { request, reason, .. } => format!("waits for approval as {request}: {reason}"),
+            Event::StepInDoubt { request, reason, .. } => format!("is in doubt as {request}: {reason}"),
+            Event::RetryScheduled { until, reason, .. } if *until <= self.latest() => {
+                format!("will be tried again: {reason}")
+            }
+            Event::RetryScheduled { until, reason, .. } => {
+                format!("will be tried again in {}: {reason}", from_now(*until))
+            }
+            Event::ResultClaimed { from, .. } => {
+                format!("takes over from `{}` of the earlier plan", self.full_id(*from))
+            }
+            Event::StepCompleted { item, .. } => match self[*item].started {
+                Some(started) => format!("completed in {}", Period::from(self.latest().since(started))),
+                None => "completed with that result, and did not run".to_owned(),
+            },
+            Event::StepFailed { item, error, .. } if self.is_caught(*item) => {
+                format!("failed, which is caught: {error}")
+            }
+            Event::StepFailed { error, .. } => format!("failed: {error}"),
+            Event::StepCancelled { .. } => "cancelled".to_owned(),
+            Event::RequestAnswered { request, reply, by, reason, .. } => {
+                let verb = match reply {
+                    ReplyKind::Approve => "approved",
+                    ReplyKind::Reject => "rejected",
+                    ReplyKind::Output => "settled as done",
+                    ReplyKind::Retry => "settled as not done",
+                    ReplyKind::Fail => "settled as failed",
+                };
+                format!("had {request} {verb}{}", attribution(by.as_deref(), reason.as_deref()))
+            }
+            Event::MessageRefused { reason } => format!("refused a message: {reason}"),
+            Event::CaseHalted { reason, .. } => format!("starts nothing new: {reason}"),
+            Event::CaseForked { from, .. } => format!("forked from `{from}`"),
+            Event::CaseEnded { status, .. } => status.to_string(),
+        }
+    }
+
+    fn narrate_plan(&self, item: ItemId, revision: Option<u32>) -> String {
+        let nodes = self[item].expansion().map_or(&[][..], |expansion| expansion.nodes());
+        let verb = revision.map_or("planned".to_owned(), |revision| format!("got revision {revision}"));
+        let strategy = self.goal_of(item).strategy.as_ref().filter(|_| self[item].is_goal());
+        let by = match (
+            self.method(item),
+            strategy.filter(|_| self[item].expansion().is_some_and(|it| it.method.is_none())),
+        ) {
+            (Some(method), _) => format!(" by the method `{method}`"),
+            (None, Some(strategy)) => format!(" by `{strategy}`"),
+            (None, None) => String::new(),
+        };
+        format!("{verb}{by}: {}", listed(nodes.iter().map(|node| node.id.to_string())))
+    }
+}
+
+fn narrate_model(call: &ModelCall) -> String {
+    match &call.fallback {
+        Some(fallback) => format!("`{fallback}` in place of `{}`", call.model),
+        None => format!("`{}`", call.model),
+    }
+}
+
+fn narrate_suggestion(suggestion: &Suggestion) -> String {
+    match suggestion {
+        Suggestion::Plan { expansion, .. } => {
+            listed(expansion.nodes().iter().map(|node| format!("{} {}", node.target(), json!(node.with))))
+        }
+        Suggestion::Calls { calls, .. } => listed(calls.iter().map(narrate_call)),
+        _ => "an answer".to_owned(),
+    }
+}
+
+fn narrate_call(call: &Call) -> String {
+    let refused = call.fault.as_ref().map(|fault| format!(" (refused: {fault})")).unwrap_or_default();
+    format!("{} {:.200}{refused}", call.capability, call.input.to_string())
+}
+
+fn listed(entries: impl ExactSizeIterator<Item = String>) -> String {
+    const SHOWN: usize = 8;
+    let all = entries.len();
+    let shown = entries.take(SHOWN).collect::<Vec<_>>().join(", ");
+    match all {
+        0 => "nothing to do".to_owned(),
+        1..=SHOWN => shown,
+        _ => format!("{shown}, and {} more", all - SHOWN),
+    }
+}
+
+/// Who said so and why, to follow a verb: ` by Ada: too dear`.
+pub(super) fn attribution(by: Option<&str>, reason: Option<&str>) -> String {
+    by.map(|by| format!(" by {by}")).into_iter().chain(reason.map(|reason| format!(": {reason}"))).collect()
+}

@@ -1,0 +1,212 @@
+//! What each item needs next, kept sorted so that finding the next thing to do never scans the plan.
+//!
+//! An item's need follows from the state alone. `apply` calls [`State::refresh`] on each item that an event touches.
+
+use std::{cmp::Reverse, collections::BTreeSet};
+
+use planwright_engine_api::{Dispatch, Timestamp};
+
+use super::{Kind, Phase, Planning, Request, Role, State, Task};
+use crate::kernel::{Due, ItemId};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Need {
+    /// The kernel can see to it at once.
+    Now(fn(ItemId) -> Due),
+    /// An action is ready, and may start when fewer than `limits.parallel` run.
+    Slot,
+    Retry(Timestamp),
+    /// A wait is over at this time, unless the outside ends it sooner.
+    Timer(Timestamp),
+    Worker,
+    /// A planner or a model.
+    Planner,
+}
+
+/// The most urgent goal's items come first, and among them the oldest.
+type Rank = (Reverse<i32>, ItemId);
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Agenda {
+    now: BTreeSet<Rank>,
+    slot: BTreeSet<Rank>,
+    retries: BTreeSet<(Timestamp, ItemId)>,
+    timers: BTreeSet<(Timestamp, ItemId)>,
+    workers: BTreeSet<ItemId>,
+    planners: BTreeSet<ItemId>,
+}
+
+impl Agenda {
+    pub(super) fn needs_only_the_outside(&self) -> bool {
+        let Agenda { now, slot, retries, timers: _, workers, planners } = self;
+        now.is_empty() && slot.is_empty() && retries.is_empty() && workers.is_empty() && planners.is_empty()
+    }
+
+    fn file(&mut self, need: Need, rank @ (_, item): Rank, present: bool) {
+        match need {
+            Need::Now(_) => put(&mut self.now, rank, present),
+            Need::Slot => put(&mut self.slot, rank, present),
+            Need::Retry(at) => put(&mut self.retries, (at, item), present),
+            Need::Timer(at) => put(&mut self.timers, (at, item), present),
+            Need::Worker => put(&mut self.workers, item, present),
+            Need::Planner => put(&mut self.planners, item, present),
+        }
+    }
+}
+
+pub(super) fn put<T: Ord>(set: &mut BTreeSet<T>, entry: T, present: bool) {
+    _ = if present { set.insert(entry) } else { set.remove(&entry) };
+}
+
+impl State {
+    /// What the kernel should be told next, most pressing first. Processing one changes the rest, so ask again.
+    pub fn due(&self, now: Timestamp) -> impl Iterator<Item = Due> {
+        let Agenda { now: at_once, slot, retries, timers, .. } = &self.agenda;
+        let at_once = at_once.iter().filter_map(|&(_, item)| match self[item].need {
+            Some(Need::Now(due)) => Some(due(item)),
+            _ => None,
+        });
+        let passed = move |&(at, item): &(Timestamp, ItemId)| (at <= now).then_some(item);
+        let actions = retries.iter().map_while(passed).chain(slot.iter().map(|&(_, item)| item));
+        let over = self.events > 0 && self.roots.open == 0 && self.ending.is_none();
+        at_once
+            .chain(timers.iter().map_while(passed).map(Due::Elapsed))
+            .chain(actions.take(self.free_slots()).map(Due::Ready))
+            .chain(over.then_some(Due::End))
+    }
+
+    /// When something next falls due by the clock alone.
+    pub fn next_timer(&self) -> Option<Timestamp> {
+        let retry = self.agenda.retries.first().filter(|_| self.free_slots() > 0);
+        retry.into_iter().chain(self.agenda.timers.first()).map(|&(at, _)| at).min()
+    }
+
+    /// The items whose [effects](Self::effect) have been requested, and have not been answered.
+    pub fn awaited(&self) -> impl Iterator<Item = ItemId> {
+        self.agenda.workers.iter().chain(&self.agenda.planners).copied()
+    }
+
+    /// The `base` of the effect that an item awaits, if it awaits one. An answer that names another is stale.
+    pub fn awaited_base(&self, id: ItemId) -> Option<u32> {
+        let item = self.get(id)?;
+        match item.need? {
+            Need::Worker => Some(item.action.attempt),
+            Need::Planner => item.task.as_ref().map(|task| task.version),
+            Need::Now(_) | Need::Slot | Need::Retry(_) | Need::Timer(_) => None,
+        }
+    }
+
+    /// How many actions are with their workers.
+    pub fn running(&self) -> usize {
+        self.agenda.workers.len()
+    }
+
+    /// Whether this is due. A signal that says otherwise is stale.
+    pub(in crate::kernel) fn is_due(&self, due: Due, now: Timestamp) -> bool {
+        let need = |item| self.get(item).and_then(|item| item.need);
+        match due {
+            Due::End => self.due(now).any(|due| due == Due::End),
+            Due::Elapsed(item) => matches!(need(item), Some(Need::Timer(at)) if at <= now),
+            Due::Ready(item) | Due::Unplanned(item) | Due::Finished(item) | Due::Stranded(item) => match need(item) {
+                Some(Need::Now(wanted)) => wanted(item) == due,
+                Some(Need::Slot) => due == Due::Ready(item) && self.free_slots() > 0,
+                Some(Need::Retry(at)) => due == Due::Ready(item) && self.free_slots() > 0 && at <= now,
+                Some(Need::Timer(_) | Need::Worker | Need::Planner) | None => false,
+            },
+        }
+    }
+
+    fn free_slots(&self) -> usize {
+        let slots = match self.definition.dispatch {
+            Dispatch::Parallel => self.definition.limits.parallel as usize,
+            Dispatch::Sequential => 1,
+        };
+        slots.saturating_sub(self.running())
+    }
+
+    pub(super) fn refresh(&mut self, item: ItemId) {
+        let need = self.need(item);
+        let rank = (Reverse(self.goal_of(item).goal.priority), item);
+        if let Some(old) = std::mem::replace(&mut self.items[item.0].need, need) {
+            self.agenda.file(old, rank, false);
+        }
+        if let Some(new) = need {
+            self.agenda.file(new, rank, true);
+        }
+    }
+
+    pub(super) fn refresh_tree(&mut self, root: ItemId) {
+        self.refresh(root);
+        self.descendants(root).into_iter().for_each(|item| self.refresh(item));
+    }
+
+    fn need(&self, id: ItemId) -> Option<Need> {
+        const STRANDED: Need = Need::Now(Due::Stranded);
+        let item = &self[id];
+        // A cancelled case still has to know whether there is something to undo.
+        let cancelled = || item.halted && self.is_cancelled() && !self.counts_for_undo(id);
+        match (&item.phase, item.parent) {
+            (Phase::Completed | Phase::Skipped | Phase::Failed | Phase::Cancelled | Phase::Obsolete, _) => None,
+            (Phase::Running, _) if cancelled() && self.capability(id).is_some_and(|it| it.is_repeatable()) => {
+                Some(STRANDED)
+            }
+            (Phase::Running, _) => Some(Need::Worker),
+            (Phase::InDoubt(_), _) => cancelled().then_some(STRANDED),
+            (Phase::Open, _) | (Phase::Pending, None) => self.task_need(id, item.task.as_ref()?),
+            _ if item.halted => Some(STRANDED),
+            (Phase::Held(_) | Phase::Waiting(_), _) if item.moot => Some(STRANDED),
+            (Phase::Pending | Phase::Held(_), Some(parent)) if self.is_unstarted_pass_of_failed_loop(id, parent) => {
+                Some(STRANDED)
+            }
+            (Phase::Held(request) | Phase::Waiting(request), _) => self.wait_ends(id, request).map(Need::Timer),
+            (Phase::BackingOff { until }, _) => Some(Need::Retry(*until)),
+            (Phase::Following(leader), _) => self[*leader].phase.has_ended().then_some(Need::Slot),
+            // A blocked step is not cancelled while a revision may still make it obsolete.
+            (Phase::Pending, Some(parent)) if item.entry.blocked => {
+                (item.is_optional() || item.moot || self.is_lost(parent)).then_some(STRANDED)
+            }
+            (Phase::Pending, Some(parent)) => {
+                let around = &self[parent];
+                let open = around.phase == Phase::Open && around.task.as_ref().is_some_and(|task| !task.is_reviewing());
+                let ready = item.is_under_way() || item.role == Role::Undo || (item.entry.awaits == 0 && open);
+                let takes_slot = self.capability(id).is_some_and(|capability| capability.wait().is_none());
+                ready.then_some(if takes_slot { Need::Slot } else { Need::Now(Due::Ready) })
+            }
+        }
+    }
+
+    fn task_need(&self, id: ItemId, task: &Task) -> Option<Need> {
+        let (item, goal) = (&self[id], self.goal_of(id));
+        let once_idle = |due| (task.open == 0).then_some(Need::Now(due));
+        if item.is_goal() && goal.failing.is_some() && !goal.undoable.is_empty() {
+            // An undo that waits to be settled does not hold up the others.
+            let passed = |undo: ItemId| self[undo].phase.has_ended() || matches!(self[undo].phase, Phase::InDoubt(_));
+            return goal.undoing.is_none_or(passed).then_some(Need::Now(Due::Finished));
+        }
+        match (&task.planning, item.kind) {
+            _ if item.halted => once_idle(Due::Finished),
+            (Planning::Asked(_), _) => match &task.referral {
+                Some(referral) => referral.approved.then_some(Need::Now(Due::Unplanned)),
+                None => Some(Need::Planner),
+            },
+            (Planning::Idle, Kind::Task) if task.current.is_none() || task.trouble.or(task.news).is_some() => {
+                Some(Need::Now(Due::Unplanned))
+            }
+            (Planning::Idle, _) if item.phase == Phase::Pending => {
+                self.in_the_way_of(id).is_none().then_some(Need::Now(Due::Ready))
+            }
+            (Planning::Idle, Kind::Pursuit) => once_idle(Due::Unplanned),
+            (Planning::Idle | Planning::Spent(_), _) => once_idle(Due::Finished),
+        }
+    }
+
+    fn is_unstarted_pass_of_failed_loop(&self, id: ItemId, parent: ItemId) -> bool {
+        matches!(self[id].role, Role::Pass(_)) && !self[id].is_under_way() && self[parent].spent().is_some()
+    }
+
+    /// A signal counts from when it came. So if a case sleeps through both a signal and a deadline, the earlier wins.
+    fn wait_ends(&self, id: ItemId, request: &Request) -> Option<Timestamp> {
+        let signal = request.event.as_ref().and_then(|name| self.signals.offer(name, id)).map(|(at, _)| *at);
+        [signal, request.until, request.expires].into_iter().flatten().min()
+    }
+}

@@ -1,0 +1,289 @@
+//! What each event means. This is as much a part of the stored format as the events are, so it decides nothing.
+
+use std::{fmt::Display, sync::Arc};
+
+use planwright_engine_api::{ErrorKind, RequestId, StepError, Timestamp};
+use serde_json::Value;
+
+use super::{Failing, Kind, Original, Phase, Planning, Request, Role, State, Task, task::Referral};
+use crate::kernel::{Event, ItemId, ReplyKind, Usage, narrate::attribution};
+
+/// An event that cannot follow those before it, which means that the journal is damaged.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Inconsistent(String);
+
+impl Inconsistent {
+    pub(super) fn new(why: impl Display) -> Self {
+        Inconsistent(why.to_string())
+    }
+}
+
+/// Folds one event, which happened at `at`, into the state.
+pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inconsistent> {
+    if (state.events == 0) != matches!(event, Event::CaseStarted { .. }) {
+        return Err(Inconsistent("a case begins with `case_started`, and only once".to_owned()));
+    }
+    if let Some(item) = event.item().filter(|&item| state.get(item).is_none_or(|item| item.phase.has_ended())) {
+        return Err(Inconsistent(format!("item {item} does not exist, or has ended")));
+    }
+    state.events += 1;
+    state.latest = at;
+
+    match event {
+        Event::CaseStarted { definition, nonce } => {
+            state.context = definition.context.clone().into_iter().collect();
+            state.agents = definition.all_agents();
+            state.definition = Arc::clone(definition);
+            state.nonce.clone_from(nonce);
+        }
+        Event::GoalAdopted { agent, name, params } => state.adopt_goal(agent, name, params)?,
+        Event::MessageReceived { agent, text, key } => state.receive_message(agent, text, key.as_ref()),
+
+        Event::PlanningRequested { item, cause } => {
+            let task = state.holder(*item)?;
+            (task.planning, task.news) = (Planning::Asked(cause.clone()), None);
+            if task.is_reviewing() {
+                state.refresh_children(*item);
+            }
+        }
+        Event::PlanAdopted { item, strategy, revision, writes, expansion } => {
+            state.holder(*item)?;
+            let (is_goal, goal) = (state[*item].is_goal(), state[*item].goal);
+            let goal = &mut state.goals[goal];
+            goal.writes.extend(writes.iter().cloned());
+            goal.revision = revision.unwrap_or(goal.revision);
+            if is_goal {
+                goal.strategy.clone_from(strategy);
+            }
+            let account = state.revision_account(*item);
+            state.holder(account)?.revisions += u32::from(revision.is_some());
+            state.adopt_plan(*item, expansion);
+        }
+        Event::PlanDiscarded { item, guard: _ } => {
+            state.holder(*item)?.current = None;
+            state.replace_steps(*item);
+        }
+        Event::PlanKept { item } => {
+            state.holder(*item)?;
+            // A step that completed while the planner looked is still news.
+            if state.close_question(*item, Planning::Idle) == Planning::Idle {
+                state.task(*item).news = None;
+            }
+            state.refresh_children(*item);
+        }
+        Event::PlanningFailed { item, reason } => state.spend(*item, reason)?,
+        Event::TurnRequested { item } => {
+            state.holder(*item)?.planning = Planning::Asked(None);
+            state.close_round(*item);
+        }
+        Event::TurnTaken { item, thinking, calls } => {
+            state.holder(*item)?;
+            state.take_turn(*item, thinking, calls)?;
+        }
+
+        Event::ModelAsked { item, call } => state.spending.asked(*item, call),
+        Event::ModelFailed { item, call, reason: _ } => state.spending.failed(*item, call),
+        Event::ModelAnswered { item, call, reply, cost } => {
+            state.spending.answered(*item, call, reply);
+            let usage = Usage { model_calls: 1, tokens: reply.tokens.total(), cost: *cost };
+            state.spending.spend(usage, &state.definition.limits, at);
+        }
+        Event::Voted { item, model, vote } => {
+            state.holder(*item)?.votes.push((model.clone(), vote.clone()));
+            state.spending.give_up(*item, |asked| asked == model);
+        }
+        Event::ProposalHeld { item, request, model, reason } => {
+            let request = state.open_request(*item, request, reason);
+            state.holder(*item)?.referral = Some(Referral { request, model: model.clone(), approved: false });
+        }
+
+        Event::GoalStarted { item } => state.start(*item, None),
+        Event::GoalAchieved { item, output } => {
+            state.item_mut(*item).output = Some(Arc::clone(output));
+            state.drop_tree(*item, Phase::Obsolete, Phase::Completed);
+        }
+        Event::GoalFailing { item, reason, abandoned } => {
+            state.holder(*item)?;
+            let goal = state[*item].goal;
+            state.goals[goal].failing = Some(Failing { reason: reason.clone(), abandoned: *abandoned });
+            state.item_mut(*item).halted = true;
+        }
+        Event::UndoAdded { item, undoes } => {
+            state.holder(*item)?;
+            state.add_undo(*item, *undoes)?;
+        }
+        Event::GoalFailed { item, reason } => state.give_up(*item, reason, Phase::Failed),
+        Event::GoalAbandoned { item, reason } => state.give_up(*item, reason, Phase::Cancelled),
+
+        Event::StepStarted { item, input } => state.start(*item, input.as_ref()),
+        Event::IterationAdded { item } => {
+            state.holder(*item)?;
+            state.open(*item);
+        }
+        Event::StepHeld { item, request, input, reason, expires } => {
+            let request = Request { expires: *expires, ..state.open_request(*item, request, reason) };
+            let item = state.item_mut(*item);
+            (item.phase, item.input) = (Phase::Held(Box::new(request)), Some(Arc::clone(input)));
+        }
+        Event::StepWaiting { item, request, input, event, until, expires } => {
+            event.iter().for_each(|name| state.signals.listen(name, *item));
+            let request = state.open_request(*item, request, "");
+            let request = Request { event: event.clone(), until: *until, expires: *expires, ..request };
+            state.begin(*item, input.as_ref());
+            state.item_mut(*item).phase = Phase::Waiting(Box::new(request));
+        }
+        Event::StepInDoubt { item, request, reason } => {
+            state.spending.give_up(*item, |_| true);
+            state.item_mut(*item).phase = Phase::InDoubt(Box::new(state.open_request(*item, request, reason)));
+        }
+        Event::RetryScheduled { item, until, reason: _, counted, unsure } => {
+            state.spending.give_up(*item, |_| true);
+            let item = state.item_mut(*item);
+            item.phase = Phase::BackingOff { until: *until };
+            item.action.used += u32::from(*counted);
+            item.action.unsure |= unsure;
+        }
+        Event::ResultClaimed { item, from } => {
+            state.get(*from).ok_or_else(|| Inconsistent(format!("item {from} does not exist")))?;
+            state.claim_spare(*item, *from);
+        }
+        Event::StepCompleted { item, output, effects, save } => {
+            effects.iter().for_each(|(key, value)| state.context.insert(key, value.clone()));
+            save.iter().for_each(|key| state.context.insert(key, Arc::clone(output)));
+            let waited = matches!(state[*item].phase, Phase::Waiting(_));
+            state.epoch += u64::from(waited || state.is_write(*item) || save.is_some() || !effects.is_empty());
+            state.complete(*item, output);
+        }
+        Event::StepFailed { item, error, output, unsure } => {
+            state.epoch += u64::from(state.is_write(*item) && state[*item].is_under_way());
+            let step = state.item_mut(*item);
+            step.output.clone_from(output);
+            step.action.unsure |= unsure;
+            state.fail(*item, error.clone());
+        }
+        Event::StepSkipped { item } => state.drop_tree(*item, Phase::Skipped, Phase::Skipped),
+        Event::StepCancelled { item } => state.drop_tree(*item, Phase::Cancelled, Phase::Cancelled),
+
+        Event::RequestAnswered { item, reply, request: _, by, reason } => {
+            state.answer(*item, *reply, &attribution(by.as_deref(), reason.as_deref()));
+        }
+        Event::SignalReceived { name, data, key } => {
+            state.signals.keep(name, key.as_ref(), at, data);
+            state.signals.listener(name).into_iter().for_each(|listener| state.refresh(listener));
+        }
+        Event::SignalTaken { item } => {
+            let name = state[*item].request().and_then(|request| request.event.clone());
+            state.signals.take(&name.ok_or_else(|| Inconsistent(format!("item {item} waits for no signal")))?);
+        }
+        Event::MessageRefused { reason: _ } => {}
+        Event::CaseHalted { status, reason } => {
+            state.halt = Some((*status, reason.clone()));
+            for root in state.goals.iter().map(|goal| goal.root).collect::<Vec<_>>() {
+                state.mark_tree(root, |item| item.halted = true);
+            }
+        }
+        Event::CaseForked { from, nonce, made, undone } => {
+            state.nonce.clone_from(nonce);
+            state.originals.push(Original { case: from.clone(), made: Arc::clone(made), undone: undone.clone() });
+            (0..state.items.len()).for_each(|item| state.disown(ItemId(item)));
+        }
+        Event::CaseEnded { status, reason } => state.ending = Some((*status, reason.clone())),
+    }
+
+    match event.item().map(|item| (item, state[item].role, state.goal_of(item).root)) {
+        Some((item, _, root)) if item == root => state.refresh_root(root),
+        Some((item, Role::Undo, root)) => [item, root].into_iter().for_each(|item| state.refresh(item)),
+        Some((item, ..)) => state.refresh(item),
+        None => {}
+    }
+    Ok(())
+}
+
+impl State {
+    fn start(&mut self, id: ItemId, input: Option<&Arc<Value>>) {
+        self.begin(id, input);
+        if self[id].kind != Kind::Action {
+            return self.open(id);
+        }
+        if let Phase::Following(leader) = self[id].phase
+            && self[leader].action.unsure
+        {
+            let key_of = self[leader].action.key_of.or(Some(leader));
+            let action = &mut self.item_mut(id).action;
+            (action.key_of, action.unsure) = (key_of, true);
+        }
+        let item = self.item_mut(id);
+        item.phase = Phase::Running;
+        item.action.attempt += 1;
+    }
+
+    fn begin(&mut self, id: ItemId, input: Option<&Arc<Value>>) {
+        let now = self.latest;
+        let item = self.item_mut(id);
+        item.input = input.cloned().or(item.input.take());
+        item.started.get_or_insert(now);
+    }
+
+    fn spend(&mut self, id: ItemId, reason: &str) -> Result<(), Inconsistent> {
+        let trouble = self.holder(id)?.trouble;
+        self.close_question(id, Planning::Spent(reason.to_owned()));
+        self.task(id).news = None;
+        trouble.into_iter().for_each(|trouble| self.escalate(id, trouble));
+        if self.is_lost(id) {
+            self.refresh_tree(id);
+        }
+        Ok(())
+    }
+
+    fn give_up(&mut self, root: ItemId, reason: &str, phase: Phase) {
+        self.item_mut(root).error = Some(StepError::failed(reason));
+        self.end(root, phase);
+    }
+
+    fn answer(&mut self, id: ItemId, reply: ReplyKind, said: &str) {
+        let item = self.item_mut(id);
+        match (item.task.as_deref_mut().map(|task| &mut task.referral), reply) {
+            (Some(Some(referral)), ReplyKind::Approve) => referral.approved = true,
+            (Some(Some(_)), ReplyKind::Reject) => {
+                item.error = Some(StepError::new(ErrorKind::Rejected, format!("the proposal was rejected{said}")));
+                self.trouble(id, id);
+            }
+            // An undo by a task begins again. What it has written is there for its new steps to take.
+            (Some(_), _) => {
+                item.phase = Phase::Pending;
+                item.halted = false;
+                self.replace_steps(id);
+                self.close_question(id, Planning::Idle);
+                let task = self.task(id);
+                (task.current, task.earlier, task.trouble) = (None, Vec::new(), None);
+            }
+            (None, _) => {
+                item.phase = Phase::Pending;
+                item.action.approved |= reply == ReplyKind::Approve;
+                item.action.unsure &= reply != ReplyKind::Retry;
+            }
+        }
+    }
+
+    /// In a fork, what the original had running is not running, and what was approved there is not approved here.
+    /// What was held is decided afresh, so that the person who is asked learns whether the original went on to do it.
+    fn disown(&mut self, id: ItemId) {
+        let item = self.item_mut(id);
+        item.action.approved = false;
+        item.inherited |= item.phase.has_ended();
+        if matches!(item.phase, Phase::Running | Phase::Held(_)) {
+            item.phase = Phase::Pending;
+            self.refresh(id);
+        }
+    }
+
+    fn open_request(&mut self, item: ItemId, id: &RequestId, reason: &str) -> Request {
+        self.requests.insert(id.clone(), item);
+        Request { id: id.clone(), reason: reason.to_owned(), ..Request::default() }
+    }
+
+    fn holder(&mut self, item: ItemId) -> Result<&mut Task, Inconsistent> {
+        self.item_mut(item).task.as_deref_mut().ok_or_else(|| Inconsistent(format!("item {item} is an action")))
+    }
+}

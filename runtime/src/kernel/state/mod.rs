@@ -1,0 +1,180 @@
+//! What is known of a case. Only [`apply`] changes it.
+
+mod agenda;
+mod apply;
+mod fate;
+mod goal;
+mod growth;
+mod item;
+mod revision;
+mod scope;
+mod signals;
+mod spending;
+mod task;
+mod undo;
+
+use std::{collections::HashMap, ops::Index, sync::Arc};
+
+use planwright_common_spi::CaseStatus;
+use planwright_engine_api::{
+    AgentDescriptor, Capability, CaseId, Context, Definition, RequestId, Risk, StepId, Timestamp,
+};
+
+use super::{ItemId, Write};
+use agenda::Agenda;
+pub use apply::{Inconsistent, apply};
+use goal::Roots;
+pub(super) use goal::{Failing, GoalState};
+use item::Item;
+pub(super) use item::{Kind, Phase, Request, Role};
+use signals::Signals;
+use spending::Spending;
+pub(super) use task::{Adopted, Planning, Round, Task};
+
+/// A case, as its events have left it.
+#[derive(Clone, Debug, Default)]
+pub struct State {
+    pub(super) id: CaseId,
+    pub(super) definition: Arc<Definition>,
+    pub(super) nonce: String,
+    pub(super) agents: Vec<Arc<AgentDescriptor>>,
+    pub(super) context: Context,
+    /// Its goals and its messages.
+    pub(super) goals: Vec<GoalState>,
+    /// The tree of every plan and turn that the case has had, each goal and message being a root.
+    pub(super) items: Vec<Item>,
+    /// Every request that was ever made, with its step.
+    pub(super) requests: HashMap<RequestId, ItemId>,
+    pub(super) signals: Signals,
+    pub(super) spending: Spending,
+    /// How often the world, or what is known of it, may have changed.
+    pub(super) epoch: u64,
+    /// The cases from which this one was forked.
+    pub(super) originals: Vec<Original>,
+    /// How it must end, and why, once it has been cancelled or has broken a limit.
+    pub(super) halt: Option<(CaseStatus, String)>,
+    pub(super) ending: Option<(CaseStatus, Option<String>)>,
+    /// How many goals and messages it had when a message last opened it again.
+    pub(super) reopened_at: usize,
+    roots: Roots,
+    agenda: Agenda,
+    events: u64,
+    latest: Timestamp,
+}
+
+/// What a case went on to do after this one was forked from it.
+#[derive(Clone, Debug)]
+pub(super) struct Original {
+    pub(super) case: CaseId,
+    pub(super) made: Arc<[Write]>,
+    pub(super) undone: Vec<StepId>,
+}
+
+impl State {
+    /// A case that has not begun.
+    pub fn new(id: CaseId) -> Self {
+        State { id, ..State::default() }
+    }
+
+    /// The case's id.
+    pub fn id(&self) -> &CaseId {
+        &self.id
+    }
+
+    /// The definition that it started with.
+    pub fn definition(&self) -> &Arc<Definition> {
+        &self.definition
+    }
+
+    /// How many events have been applied.
+    pub fn events(&self) -> u64 {
+        self.events
+    }
+
+    /// The time of the last event.
+    pub fn latest(&self) -> Timestamp {
+        self.latest
+    }
+
+    /// Where the case stands.
+    pub fn status(&self) -> CaseStatus {
+        match &self.ending {
+            Some((status, _)) => *status,
+            None if self.roots.open > 0 && self.agenda.needs_only_the_outside() => CaseStatus::Waiting,
+            None => CaseStatus::Running,
+        }
+    }
+
+    pub(super) fn get(&self, item: ItemId) -> Option<&Item> {
+        self.items.get(item.0)
+    }
+
+    pub(super) fn goal_of(&self, item: ItemId) -> &GoalState {
+        &self.goals[self[item].goal]
+    }
+
+    pub(super) fn capability(&self, item: ItemId) -> Option<&Arc<Capability>> {
+        self[item].node().capability(&self.definition).filter(|_| self[item].kind == Kind::Action)
+    }
+
+    pub(super) fn is_write(&self, item: ItemId) -> bool {
+        self.capability(item).is_some_and(|capability| capability.effective_risk() != Risk::Read)
+    }
+
+    pub(super) fn is_cancelled(&self) -> bool {
+        matches!(self.halt, Some((CaseStatus::Cancelled, _)))
+    }
+
+    /// The item, the task around it, and so on out to its goal.
+    pub(super) fn lineage(&self, item: ItemId) -> impl Iterator<Item = ItemId> {
+        std::iter::successors(Some(item), |&item| self[item].parent)
+    }
+
+    /// A step's id with those of the items around it, as in `report/gather`, `ping/0` or `pay/undo`. A goal's is empty.
+    pub(super) fn full_id(&self, item: ItemId) -> StepId {
+        if self[item].depth == 1 && self[item].role == Role::Step {
+            return self[item].node().id.clone();
+        }
+        let steps = self.lineage(item).map(|step| &self[step]).filter(|step| !step.is_goal());
+        let mut ids: Vec<String> = steps
+            .map(|step| match step.role {
+                Role::Pass(index) => index.to_string(),
+                Role::Step | Role::Undo => step.node().id.to_string(),
+            })
+            .collect();
+        ids.reverse();
+        ids.join("/").into()
+    }
+
+    /// Everything that is or was inside an item, oldest first. An undo is not inside its step.
+    pub(super) fn descendants(&self, item: ItemId) -> Vec<ItemId> {
+        let mut found = self[item].children().to_vec();
+        let mut next = 0;
+        while let Some(&item) = found.get(next) {
+            found.extend(self[item].children());
+            next += 1;
+        }
+        found.sort_unstable();
+        found
+    }
+
+    fn item_mut(&mut self, item: ItemId) -> &mut Item {
+        &mut self.items[item.0]
+    }
+
+    fn task(&mut self, item: ItemId) -> &mut Task {
+        self.item_mut(item).task.as_deref_mut().expect("only an item that holds others is asked for them")
+    }
+
+    pub(super) fn next_request(&self) -> RequestId {
+        format!("r{}", self.requests.len() + 1).into()
+    }
+}
+
+impl Index<ItemId> for State {
+    type Output = Item;
+
+    fn index(&self, item: ItemId) -> &Item {
+        &self.items[item.0]
+    }
+}

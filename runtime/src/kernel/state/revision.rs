@@ -1,0 +1,92 @@
+//! What a revision leaves of the plan that it replaces: steps that finish, and results that new steps may take.
+
+use planwright_engine_api::{CapabilityName, with_whole_numbers};
+use serde_json::Value;
+
+use super::{Phase, Role, State};
+use crate::kernel::ItemId;
+
+impl State {
+    /// How many revisions have counted against the limit that a revision of this task would count against.
+    pub(in crate::kernel) fn revisions_at(&self, task: ItemId) -> u32 {
+        self[self.revision_account(task)].task.as_ref().map_or(0, |task| task.revisions)
+    }
+
+    /// Each pass of a loop and each undo has a limit of its own, or a long list would use up its goal's.
+    pub(super) fn revision_account(&self, task: ItemId) -> ItemId {
+        self.lineage(task).find(|&it| self[it].role != Role::Step).unwrap_or(self.goal_of(task).root)
+    }
+
+    /// Retires everything inside a task. What has ended is frozen, and what is under way finishes in the task's keeping.
+    pub(super) fn replace_steps(&mut self, task: ItemId) {
+        let (mut spares, mut under_way) = (Vec::new(), 0);
+        for id in self.descendants(task) {
+            let newly = !std::mem::replace(&mut self.item_mut(id).replaced, true);
+            let inner = self.item_mut(id).task.as_mut().map(|inner| std::mem::take(&mut inner.spares));
+            spares.extend(inner.into_iter().flat_map(|spares| spares.into_values()).flatten());
+            match self[id].phase {
+                Phase::Following(leader) => spares.push(leader),
+                _ if newly && self.is_write(id) && self.may_yield_result(id) => spares.push(id),
+                _ => {}
+            }
+            if self[id].is_under_way() {
+                self.item_mut(id).keeper = Some(task);
+                under_way += 1;
+            } else if !self[id].phase.has_ended() {
+                let error = self.failure_of(id);
+                let phase = if error.is_some() { Phase::Failed } else { Phase::Obsolete };
+                self.item_mut(id).error = error;
+                self.close(id, phase);
+            }
+        }
+        self.task(task).open = under_way;
+        for spare in spares {
+            if let Some(key) = self.spare_key(spare) {
+                self.task(task).spares.entry(key).or_default().push_back(spare);
+            }
+        }
+    }
+
+    /// A write of a replaced plan whose result a step with this input may take.
+    pub(in crate::kernel) fn spare_for(&self, step: ItemId, input: &Value) -> Option<ItemId> {
+        let tasks = self.within_reach(step).filter_map(|task| self[task].task.as_ref());
+        let mut pools = tasks.map(|task| &task.spares).filter(|spares| !spares.is_empty()).peekable();
+        pools.peek()?;
+        let key = (self.capability(step)?.name.clone(), with_whole_numbers(input));
+        pools.filter_map(|spares| spares.get(&key)).flatten().copied().find(|&spare| self.may_yield_result(spare))
+    }
+
+    /// The writes whose results the steps of a task's next plan may take.
+    pub(in crate::kernel) fn reusable(&self, task: ItemId) -> Vec<ItemId> {
+        let inside = self.descendants(task);
+        let tasks = self.within_reach(task).chain(inside.iter().copied()).filter_map(|task| self[task].task.as_ref());
+        let spare = tasks.flat_map(|task| task.spares.values()).flatten().copied();
+        spare.chain(inside.iter().copied().filter(|&step| !self[step].replaced && self.is_write(step))).collect()
+    }
+
+    pub(super) fn claim_spare(&mut self, step: ItemId, spare: ItemId) {
+        if let Some(key) = self.spare_key(spare) {
+            for task in self.within_reach(step).skip(1).collect::<Vec<_>>() {
+                self.task(task).spares.entry(key.clone()).and_modify(|spares| spares.retain(|&other| other != spare));
+            }
+        }
+        self.item_mut(spare).action.follower = Some(step);
+        let input = self[spare].input.clone();
+        let step = self.item_mut(step);
+        (step.phase, step.input) = (Phase::Following(spare), input);
+    }
+
+    /// The item and those around it. An undo must really run, so it sees nothing of the step that it takes back.
+    fn within_reach(&self, item: ItemId) -> impl Iterator<Item = ItemId> {
+        std::iter::successors(Some(item), |&item| self[item].parent.filter(|_| self[item].role != Role::Undo))
+    }
+
+    /// An action that failed unsure has no result, but its key is what keeps the same action from being done twice.
+    fn may_yield_result(&self, action: ItemId) -> bool {
+        self[action].output.is_some() || self[action].is_under_way() || self[action].action.unsure
+    }
+
+    fn spare_key(&self, action: ItemId) -> Option<(CapabilityName, Value)> {
+        Some((self.capability(action)?.name.clone(), with_whole_numbers(self[action].input.as_ref()?)))
+    }
+}

@@ -1,0 +1,93 @@
+//! The envelope in which events and messages are stored.
+
+use planwright_common_spi::{Journal, JournalError};
+use planwright_engine_api::{CaseId, Timestamp};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::kernel::{Event, State, apply};
+
+/// The version of what this release writes. It reads this one and every earlier one.
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<T> {
+    v: u32,
+    at: Timestamp,
+    #[serde(flatten)]
+    content: T,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    v: u32,
+}
+
+/// Why a record cannot be read, in words that follow its name.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("is of format {0}, and this release reads up to {FORMAT}; use a newer release")]
+    Newer(u32),
+    #[error("is damaged ({0})")]
+    Damaged(String),
+}
+
+pub(crate) fn encode(content: &impl Serialize, at: Timestamp) -> String {
+    serde_json::to_string(&Envelope { v: FORMAT, at, content }).expect("events and messages have only text for keys")
+}
+
+/// `what` says, for an error, which record this is.
+pub(crate) fn decode<T: DeserializeOwned>(
+    text: &str,
+    what: impl Fn() -> String,
+) -> Result<(T, Timestamp), JournalError> {
+    parse(text).map_err(|fault| fault.in_store(&what()))
+}
+
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<(T, Timestamp), Fault> {
+    match serde_json::from_str(text) {
+        Ok(Envelope { v: ..=FORMAT, at, content }) => Ok((content, at)),
+        Ok(Envelope { v, .. }) => Err(Fault::Newer(v)),
+        Err(error) => match serde_json::from_str(text) {
+            Ok(Version { v }) if v > FORMAT => Err(Fault::Newer(v)),
+            _ => Err(error.into()),
+        },
+    }
+}
+
+/// Applies the next stored event of a case, and hands it back.
+pub(crate) fn replay(state: &mut State, text: &str) -> Result<Event, JournalError> {
+    let seq = state.events() + 1;
+    follow(state, text).map_err(|fault| fault.in_store(&format!("event {seq} of the case `{}`", state.id())))
+}
+
+/// As [`replay`], for an event that is in no store.
+pub(crate) fn follow(state: &mut State, text: &str) -> Result<Event, Fault> {
+    let (event, at) = parse(text)?;
+    apply(state, &event, at).map_err(|error| Fault::Damaged(error.to_string()))?;
+    Ok(event)
+}
+
+/// A case as its stored events leave it. One that does not exist has no events.
+pub(crate) async fn load(journal: &dyn Journal, case: &CaseId) -> Result<State, JournalError> {
+    let mut state = State::new(case.clone());
+    for text in journal.read(case, 0).await? {
+        replay(&mut state, &text)?;
+    }
+    Ok(state)
+}
+
+impl Fault {
+    fn in_store(self, what: &str) -> JournalError {
+        match self {
+            Fault::Newer(_) => JournalError::NewerFormat(format!("{what} {self}")),
+            Fault::Damaged(_) => JournalError::Corrupt(format!("{what} {self}; restore the store from a copy")),
+        }
+    }
+}
+
+impl From<serde_json::Error> for Fault {
+    /// A record is one line, so serde's "line 1" would only mislead.
+    fn from(error: serde_json::Error) -> Self {
+        Fault::Damaged(error.to_string().replace(" at line 1 column ", " at column "))
+    }
+}

@@ -1,0 +1,96 @@
+//! An engine inside a service: start-up, shutdown and event streams.
+
+use std::time::Duration;
+
+use planwright_runtime::{CaseStatus, Definition, Engine, EngineError, MemoryJournal, NewCase};
+use serde_json::json;
+
+use crate::world::{World, and, case, flow};
+
+#[tokio::test(start_paused = true)]
+async fn shutdown_drains_and_start_up_goes_on() {
+    let (world, journal) = (World::default(), MemoryJournal::new());
+    let keys = flow(
+        json!([{ "id": "a", "do": "write", "with": { "ms": 50 } }, { "do": "nap", "with": { "for": "1h" } }, { "id": "b", "do": "write" }]),
+    );
+    let [first, second, third] = [(); 3].map(|()| world.builder(keys.clone()).store(journal.clone()).build().unwrap());
+    first.start(case()).await.unwrap();
+    tokio::time::sleep(Duration::from_millis(10)).await;
+    first.shutdown().await;
+    assert_eq!((world.ledger().done.len(), first.report("c").await.unwrap().waiting.len()), (1, 0));
+    assert_eq!(first.start(NewCase::new()).await.unwrap_err(), EngineError::ShutDown);
+
+    assert_eq!(second.recover().await.unwrap().resumed[0].outcome().await.unwrap().status, CaseStatus::Waiting);
+    second.shutdown().await;
+    let report = third.recover().await.unwrap().resumed[0].ended().await.unwrap();
+    assert_eq!((report.status, world.called().join(" ").as_str()), (CaseStatus::Completed, "a b"));
+    assert!(third.recover().await.unwrap().resumed.is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn recovery_names_the_capability_that_is_gone_and_leaves_other_definitions_alone() {
+    let journal = MemoryJournal::new();
+    let keys = flow(json!([{ "do": "hook", "with": { "event": "go" } }]));
+    World::default().builder(keys).store(journal.clone()).build().unwrap().run(case()).await.unwrap();
+    let recover = async |name| {
+        Engine::builder()
+            .definition(Definition::new(name))
+            .store(journal.clone())
+            .build()
+            .unwrap()
+            .recover()
+            .await
+            .unwrap()
+    };
+    assert!(recover("test").await.stuck[0].1.to_string().contains("`write` has no worker"));
+    assert!(recover("another").await.stuck.is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn events_stream_from_any_number_through_waits_and_other_drivers() {
+    let (world, journal) = (World::default(), MemoryJournal::new());
+    let steps = json!([{ "do": "hook", "with": { "event": "go" } }, { "do": "write" }]);
+    let keys = and(flow(steps), json!({ "policy": [{ "hold": "action.risk == 'write'" }] }));
+    let [engine, watcher] = [(); 2].map(|()| world.builder(keys.clone()).store(journal.clone()).build().unwrap());
+    let handle = engine.start(case()).await.unwrap();
+    let watching = tokio::spawn(async move {
+        let (mut events, mut seen) = (watcher.events("c", 4), Vec::new());
+        while let Some(entry) = events.next().await.unwrap() {
+            seen.push((entry.seq, entry.to_string()));
+        }
+        seen
+    });
+    tokio::time::sleep(Duration::from_secs(5)).await;
+    handle.signal("go", json!(null)).await.unwrap();
+    tokio::time::sleep(Duration::from_secs(5)).await;
+    handle.approve("r2").await.unwrap();
+
+    let seen = watching.await.unwrap();
+    assert!(seen.iter().map(|(seq, _)| *seq).eq(5..5 + seen.len() as u64));
+    assert_eq!(seen.last().unwrap().1, "case completed");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_workers_token_fires_at_its_timeout_and_not_when_it_ends() {
+    let world = World::default();
+    let keys = flow(json!([{ "do": "read" }, { "do": "write", "with": { "first": ["hang"] } }]));
+    world.builder(keys).build().unwrap().run(case()).await.unwrap();
+    let tokens: Vec<_> = world.ledger().calls.iter().map(|job| job.cancellation.is_cancelled()).collect();
+    assert_eq!(tokens, [false, true]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_tending_engine_finds_the_timer_that_another_process_has_left() {
+    let (world, journal) = (World::default(), MemoryJournal::new());
+    let keys = flow(json!([{ "do": "nap", "with": { "for": "10m" } }, { "do": "write" }]));
+    let [service, other] = [(); 2].map(|()| world.builder(keys.clone()).store(journal.clone()).build().unwrap());
+    let tending = tokio::spawn(service.clone().tend(Duration::from_secs(5)));
+    tokio::time::sleep(Duration::from_secs(1)).await;
+    other.run(case()).await.unwrap();
+    other.shutdown().await;
+
+    tokio::time::sleep(Duration::from_secs(601)).await;
+    assert_eq!(service.report("c").await.unwrap().status, CaseStatus::Completed);
+    service.shutdown().await;
+    tending.await.unwrap();
+}
