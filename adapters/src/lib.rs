@@ -1,0 +1,50 @@
+//! Planwright's ties to the outside world. Each is a cargo feature, and none is on by default.
+//!
+//! | feature | type | what it does |
+//! | --- | --- | --- |
+//! | `case-file` | `CaseFile` | reads a definition from YAML or JSON, and reports all its problems by line and column |
+//! | `http` | `StandardWorkers` | adds the `http` worker to `workers` |
+//! | `mcp` | `StandardWorkers` | adds the tools of MCP servers, on stdio and streamable HTTP, to `http` |
+//! | `models` | `StandardModels`, `HttpModel` | a [`ModelFactory`] for `openai`, `ollama` and `anthropic` |
+//! | `replay` | `RecordingModel`, `ReplayModel` | record a model's replies in a file, and play them back in tests |
+//! | `sqlite` | `Sqlite` | a [`Journal`] in one file, which several processes can share |
+//! | `workers` | `StandardWorkers` | a [`WorkerFactory`] for the `value`, `command` and `prompt` workers |
+//!
+//! An adapter knows the vocabulary (`planwright-engine-api`) and the seams (`planwright-common-spi`), and nothing of
+//! the engine, so one that you write has the same standing as these.
+//!
+//! `Sqlite` and `ReplayModel` work on any executor. Commands, requests, servers and `HttpModel` need a tokio runtime
+//! with IO and time enabled. `CaseFile` is synchronous.
+//!
+//! [`Journal`]: planwright_common_spi::Journal
+//! [`ModelFactory`]: planwright_common_spi::ModelFactory
+//! [`WorkerFactory`]: planwright_common_spi::WorkerFactory
+
+#[cfg(feature = "case-file")]
+mod case_file;
+#[cfg(any(feature = "http", feature = "models"))]
+#[cfg_attr(not(feature = "models"), allow(dead_code, reason = "workers need only a part"))]
+mod http;
+#[cfg(feature = "mcp")]
+mod mcp;
+#[cfg(feature = "models")]
+mod models;
+#[cfg(feature = "replay")]
+mod replay;
+#[cfg(any(feature = "models", feature = "workers"))]
+mod secrets;
+#[cfg(feature = "sqlite")]
+mod sqlite;
+#[cfg(feature = "workers")]
+mod workers;
+
+#[cfg(feature = "case-file")]
+pub use case_file::{CaseFile, Diagnostic, LoadError};
+#[cfg(feature = "models")]
+pub use models::{HttpModel, StandardModels};
+#[cfg(feature = "replay")]
+pub use replay::{RecordingModel, ReplayModel};
+#[cfg(feature = "sqlite")]
+pub use sqlite::Sqlite;
+#[cfg(feature = "workers")]
+pub use workers::StandardWorkers;

@@ -1,0 +1,124 @@
+//! The thread that owns the connection, and groups the writes.
+
+use std::{
+    iter,
+    path::{Path, PathBuf},
+    sync::mpsc::Receiver,
+};
+
+use planwright_common_spi::{Commit, JournalError};
+use planwright_engine_api::CaseId;
+use rusqlite::TransactionBehavior;
+use tokio::sync::oneshot;
+
+use super::{
+    connect::Database,
+    fault::Fault,
+    locks::Locks,
+    tables::{Tables, Ticket, Verdict},
+};
+
+/// Keeps a steady stream of requests from putting off the first one's answer for ever.
+const LARGEST_BATCH: usize = 4096;
+
+pub(super) struct Store {
+    /// The path as the user wrote it, for messages.
+    path: PathBuf,
+    database: Database,
+    locks: Locks,
+    /// Releases whose transaction failed. Nobody awaits them, so they are tried again with every batch.
+    unreleased: Vec<Ticket>,
+}
+
+pub(super) enum Request {
+    Write(Write, Reply<()>),
+    Read(Box<dyn FnOnce(&mut Store) + Send>),
+}
+
+pub(super) enum Write {
+    Claim(Ticket),
+    Release(Ticket),
+    Append(CaseId, Commit),
+    Post(CaseId, String),
+    Remove(CaseId),
+}
+
+pub(super) type Reply<T> = oneshot::Sender<Result<T, JournalError>>;
+
+impl Store {
+    pub(super) fn new(path: &Path, database: Database) -> Self {
+        Store { path: path.to_owned(), locks: Locks::beside(database.path()), database, unreleased: Vec::new() }
+    }
+
+    /// Answers requests until the queue is closed and empty.
+    ///
+    /// A batch is whatever queued up during the last one, so a lone write never waits for company. Its reads come after
+    /// its writes: they see only what is committed, hold no write lock, and work when writing does not.
+    pub(super) fn serve(mut self, requests: &Receiver<Request>) {
+        while let Ok(first) = requests.recv() {
+            let (mut writes, mut reads) = (Vec::new(), Vec::new());
+            for request in iter::once(first).chain(requests.try_iter()).take(LARGEST_BATCH) {
+                match request {
+                    Request::Write(write, reply) => writes.push((write, reply)),
+                    Request::Read(read) => reads.push(read),
+                }
+            }
+            if !writes.is_empty() || !self.unreleased.is_empty() {
+                self.write(writes);
+            }
+            reads.into_iter().for_each(|read| read(&mut self));
+        }
+    }
+
+    /// Nobody is answered before the commit, since even a refusal may rest on a write that the commit then loses.
+    fn write(&mut self, group: Vec<(Write, Reply<()>)>) {
+        let (writes, replies): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+        let verdicts = self.commit(&writes).unwrap_or_else(|fault| {
+            let error = fault.at(&self.path);
+            tracing::debug!(%error, writes = writes.len(), "a transaction failed");
+            self.unreleased.extend(writes.iter().filter_map(Write::released).cloned());
+            vec![Err(error); writes.len()]
+        });
+        for (reply, verdict) in replies.into_iter().zip(verdicts) {
+            reply.send(verdict).ok();
+        }
+    }
+
+    fn commit(&mut self, writes: &[Write]) -> Result<Vec<Verdict>, Fault> {
+        let transaction = self.database.for_writing()?.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        if writes.iter().any(|write| matches!(write, Write::Claim(_))) {
+            self.locks.hold(&transaction)?;
+        }
+        let tables = Tables::new(&transaction, &self.locks);
+        self.unreleased.iter().try_for_each(|ticket| tables.release(ticket))?;
+        let verdicts = writes.iter().map(|write| write.apply(&tables)).collect::<Result<_, _>>()?;
+        transaction.commit()?;
+        self.unreleased.clear();
+        Ok(verdicts)
+    }
+
+    /// Runs a query on one snapshot of the store.
+    pub(super) fn read<T>(&mut self, query: impl FnOnce(&Tables<'_>) -> Result<T, Fault>) -> Result<T, JournalError> {
+        let snapshot = self.database.for_reading().and_then(|connection| Ok(connection.transaction()?));
+        snapshot.and_then(|snapshot| query(&Tables::new(&snapshot, &self.locks))).map_err(|fault| fault.at(&self.path))
+    }
+}
+
+impl Write {
+    fn apply(&self, tables: &Tables<'_>) -> Result<Verdict, Fault> {
+        match self {
+            Write::Claim(ticket) => tables.claim(ticket),
+            Write::Release(ticket) => tables.release(ticket).map(Ok),
+            Write::Append(case, commit) => tables.append(case, commit),
+            Write::Post(case, text) => tables.post(case, text).map(Ok),
+            Write::Remove(case) => tables.remove(case),
+        }
+    }
+
+    fn released(&self) -> Option<&Ticket> {
+        match self {
+            Write::Release(ticket) => Some(ticket),
+            Write::Claim(_) | Write::Append(..) | Write::Post(..) | Write::Remove(_) => None,
+        }
+    }
+}
