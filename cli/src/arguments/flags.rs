@@ -1,0 +1,87 @@
+//! The flags that several commands share.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use serde_json::Value;
+
+#[derive(Debug, Args)]
+pub(crate) struct Source {
+    /// The case file, in YAML or JSON.
+    pub(crate) file: PathBuf,
+    /// Facts that replace those of the file's `context`, key by key: a JSON object, or `@FILE` that holds one.
+    #[arg(long, value_name = "JSON")]
+    pub(crate) input: Option<String>,
+    #[command(flatten)]
+    pub(crate) model: ModelFlags,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ModelFlags {
+    /// The default model, which also takes the place of the agents' own and of `consensus`: the name of one that the
+    /// file declares, or `openai`, `anthropic` or `ollama` and its name there, as in `ollama:qwen3:8b`.
+    #[arg(id = "model", long, value_name = "PROVIDER:NAME")]
+    pub(crate) name: Option<String>,
+    /// Where the default model is served. No key goes there, unless `--model-key-env` names one.
+    #[arg(long = "model-url", value_name = "URL")]
+    pub(crate) url: Option<String>,
+    /// The environment variable that holds the key of the default model.
+    #[arg(long = "model-key-env", value_name = "VARIABLE")]
+    pub(crate) key_env: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Attribution {
+    /// Who says so, for the record.
+    #[arg(long, value_name = "NAME")]
+    pub(crate) by: Option<String>,
+    /// Why, for the record.
+    #[arg(long, value_name = "TEXT")]
+    pub(crate) reason: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct StoreFlag {
+    /// The SQLite file that keeps the cases; `:memory:` keeps nothing.
+    #[arg(long, value_name = "PATH", env = "PLANWRIGHT_STORE", hide_env_values = true, default_value = crate::store::DEFAULT)]
+    pub(crate) store: PathBuf,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Driving {
+    #[command(flatten)]
+    pub(crate) store: StoreFlag,
+    /// Show no progress.
+    #[arg(long, short)]
+    pub(crate) quiet: bool,
+}
+
+#[derive(Debug, Args)]
+#[group(required = true, multiple = false)]
+pub(crate) struct Settlement {
+    /// It happened, and this is its output.
+    #[arg(long, value_name = "JSON", value_parser = json, allow_hyphen_values = true)]
+    pub(crate) output: Option<Value>,
+    /// It did not happen: run it again, under the same idempotency key.
+    #[arg(long)]
+    pub(crate) retry: bool,
+    /// Count it as failed.
+    #[arg(long)]
+    pub(crate) fail: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub(crate) enum Format {
+    /// A tree for the terminal.
+    #[default]
+    Text,
+    /// A Mermaid flowchart.
+    Mermaid,
+    /// A Graphviz graph.
+    Dot,
+}
+
+pub(super) fn json(text: &str) -> Result<Value, String> {
+    serde_json::from_str(text)
+        .map_err(|error| format!("this is not JSON ({error}); text needs its quotes, as in '\"paid\"'"))
+}

@@ -1,0 +1,229 @@
+//! The commands. The doc comments are the help, and the reference.
+
+mod flags;
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use planwright_runtime::Period;
+use serde_json::Value;
+
+use flags::json;
+pub(crate) use flags::{Attribution, Driving, Format, ModelFlags, Settlement, Source, StoreFlag};
+
+const EXIT_CODES: &str = "\
+Exit codes:
+- 0: it worked; a case that was run has completed
+- 1: the case failed or was cancelled, or no plan was found
+- 2: bad usage, a faulty file, or an unknown case or request; nothing ran
+- 3: the case waits for a person, a signal or a long timer
+- 4: another process is driving the case
+- 130, 143: stopped by Ctrl-C or SIGTERM; the case can be resumed";
+
+/// Turns goals into checked plans, and runs them so that a crash loses and repeats nothing.
+#[derive(Debug, Parser)]
+#[command(name = "planwright", version, after_help = EXIT_CODES)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// Print the result as JSON.
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Report every problem in a case file and its written plans, and warn of likely slips.
+    ///
+    /// Its MCP servers are started, to list their tools.
+    Check(Source),
+    /// List the capabilities of a case file, those of its MCP servers included, with their risks.
+    Tools {
+        #[command(flatten)]
+        source: Source,
+        /// List only those that the goals of this agent may use. In a conversation it is offered all.
+        #[arg(long, value_name = "NAME")]
+        agent: Option<String>,
+    },
+    /// Plan every goal and print the plans. No worker runs.
+    Plan(Plan),
+    /// Run a case until it ends or only the outside can move it.
+    Run(Run),
+    /// Talk to an agent, and approve its actions in place.
+    Chat(Chat),
+    /// Go on with a case, by the definition that it started with.
+    Resume {
+        /// The case.
+        id: String,
+        #[command(flatten)]
+        driving: Driving,
+    },
+    /// Show where a case stands.
+    Status {
+        /// The case.
+        id: String,
+        #[command(flatten)]
+        store: StoreFlag,
+    },
+    /// Print a case's events, and each revision as a diff.
+    Log {
+        /// The case.
+        id: String,
+        #[command(flatten)]
+        store: StoreFlag,
+    },
+    /// Tell how a step came to run, or not to: its goal, its plan, the votes, the policy's verdict and its attempts.
+    Why {
+        /// The case.
+        id: String,
+        /// The step, after the steps around it: `pay`, `ship/van`, `ping/0` or `pay/undo`.
+        step: String,
+        #[command(flatten)]
+        store: StoreFlag,
+    },
+    /// List the cases in the store, oldest first.
+    List(StoreFlag),
+    /// Let a held action run, and go on with the case.
+    Approve(Answering),
+    /// Refuse a held action, which ends its goal unless that is caught, and go on with the case.
+    Reject(Answering),
+    /// Say what became of a step that is in doubt or of an undo that failed, and go on with the case.
+    Settle {
+        #[command(flatten)]
+        answering: Answering,
+        #[command(flatten)]
+        settlement: Settlement,
+    },
+    /// Send a case an event that a step waits for, or will, and go on with the case.
+    Signal(Signal),
+    /// End a case for good, and undo what its steps declare an `undo` for.
+    Cancel {
+        /// The case.
+        id: String,
+        #[command(flatten)]
+        attribution: Attribution,
+        #[command(flatten)]
+        driving: Driving,
+    },
+    /// Go on from an earlier event of a case, as a new case. A write that the original has made since is held.
+    Fork(Fork),
+    /// Print a case as JSON lines, for `import`.
+    Export {
+        /// The case.
+        id: String,
+        /// Write to this file instead.
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        store: StoreFlag,
+    },
+    /// Store a case that was exported, and print its id. Nothing runs.
+    Import {
+        /// What `export` wrote, or `-` for stdin.
+        file: PathBuf,
+        /// The id to store it under. By default its own.
+        #[arg(long, value_name = "NEW")]
+        id: Option<String>,
+        #[command(flatten)]
+        store: StoreFlag,
+    },
+    /// Remove for good the cases that ended long enough ago, and print their ids.
+    Prune {
+        /// How long ago, such as `30d`.
+        #[arg(long, value_name = "DURATION")]
+        older_than: Period,
+        /// Only print them.
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        store: StoreFlag,
+    },
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Plan {
+    #[command(flatten)]
+    pub(crate) source: Source,
+    /// How to draw the plans.
+    #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
+    pub(crate) format: Format,
+    /// Also write the plans to this file, for `run --plan`. It is written only if every goal has a plan.
+    #[arg(long, value_name = "FILE")]
+    pub(crate) out: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Run {
+    #[command(flatten)]
+    pub(crate) source: Source,
+    /// The id of the case. An id that exists is resumed, and the file is not read. By default a fresh one is made.
+    #[arg(long)]
+    pub(crate) id: Option<String>,
+    /// Run exactly the plans that `plan --out` wrote, from the facts that they were made for, and revise none.
+    #[arg(long, value_name = "FILE")]
+    pub(crate) plan: Option<PathBuf>,
+    /// Send an agent this message, and print its answer. To a case that exists it is a further message.
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub(crate) say: Option<String>,
+    /// The agent that the message is for. By default the only one, or else `default`.
+    #[arg(long, value_name = "NAME", requires = "say")]
+    pub(crate) agent: Option<String>,
+    #[command(flatten)]
+    pub(crate) driving: Driving,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Chat {
+    #[command(flatten)]
+    pub(crate) source: Source,
+    /// The id of the conversation. One that exists goes on, and the file is not read. By default a fresh one is made.
+    #[arg(long)]
+    pub(crate) id: Option<String>,
+    /// The agent to talk to. By default the one that was spoken to last, the only one, or else `default`.
+    #[arg(long, value_name = "NAME")]
+    pub(crate) agent: Option<String>,
+    #[command(flatten)]
+    pub(crate) store: StoreFlag,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Answering {
+    /// The case.
+    pub(crate) id: String,
+    /// The request, as `status` lists it.
+    pub(crate) request: String,
+    #[command(flatten)]
+    pub(crate) attribution: Attribution,
+    #[command(flatten)]
+    pub(crate) driving: Driving,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Signal {
+    /// The case.
+    pub(crate) id: String,
+    /// The `event` of a `wait` worker. A signal that comes early is kept.
+    pub(crate) name: String,
+    /// The output of the step that takes it. By default null.
+    #[arg(long, value_name = "JSON", value_parser = json, allow_hyphen_values = true)]
+    pub(crate) data: Option<Value>,
+    /// Makes it safe to send again: a case takes one signal of a name for each key.
+    #[arg(long)]
+    pub(crate) key: Option<String>,
+    #[command(flatten)]
+    pub(crate) driving: Driving,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Fork {
+    /// The original, which is left as it is.
+    pub(crate) id: String,
+    /// The last event to keep, as `log` numbers them.
+    #[arg(long, value_name = "SEQ")]
+    pub(crate) at: u64,
+    /// The id of the new case. By default a fresh one is made.
+    #[arg(long = "id", value_name = "NEW")]
+    pub(crate) new_id: Option<String>,
+    #[command(flatten)]
+    pub(crate) driving: Driving,
+}

@@ -1,0 +1,127 @@
+//! The commands that move a case.
+
+use planwright_runtime::{
+    Answer, Cancel, CaseSummary, Delivery, Engine, ExternalSignal, JournalError, Message, NewCase, Reply, Say,
+};
+
+use super::Invocation;
+use crate::{
+    arguments::{Answering, Attribution, Driving, Run, Signal, StoreFlag},
+    exit::{Exit, Failure},
+    follow::Follower,
+    show::{note, print_json},
+};
+
+impl Invocation {
+    pub(super) async fn run(&self, Run { source, id, plan, say, agent, driving }: Run) -> Result<Exit, Failure> {
+        let say = say.map(|text| agent.into_iter().fold(Say::new(text), Say::to));
+        if let Some((engine, case)) = self.existing(id.as_deref(), &driving.store).await? {
+            return self.run_again(&engine, &case, say, &driving).await;
+        }
+        let loaded = self.load(&source, plan.as_deref()).await?;
+        let follower = Follower::new(&driving, self.json)?;
+        if !driving.quiet {
+            loaded.warn();
+        }
+        if say.is_some() {
+            loaded.check_listener(say.as_ref().and_then(|say| say.agent.as_deref()))?;
+        }
+        let engine = driving.store.create(self.builder().definition(loaded.definition))?;
+        let case = id.iter().fold(NewCase::new(), |case, id| case.id(id.as_str()));
+        let started = engine.start(say.iter().cloned().fold(case, NewCase::say)).await;
+        let handle = started.map_err(|error| driving.store.explain(&id.unwrap_or_default(), error))?;
+        // Another process has made the case since it was looked for, so it did not begin with this message.
+        match say.filter(|_| handle.inherited() > 0) {
+            Some(say) => self.deliver(&engine, handle.id(), say.into(), follower).await,
+            None => follower.follow(&handle).await,
+        }
+    }
+
+    /// The case of this id, if the store has one.
+    pub(crate) async fn existing(
+        &self,
+        id: Option<&str>,
+        store: &StoreFlag,
+    ) -> Result<Option<(Engine, CaseSummary)>, Failure> {
+        let Some(id) = id else { return Ok(None) };
+        let engine = store.open(self.builder())?;
+        match engine.summary(id).await? {
+            Some(case) if case.driven => Err(store.explain(id, JournalError::Busy(case.id).into())),
+            case => Ok(case.map(|case| (engine, case))),
+        }
+    }
+
+    async fn run_again(
+        &self,
+        engine: &Engine,
+        CaseSummary { id, .. }: &CaseSummary,
+        say: Option<Say>,
+        driving: &Driving,
+    ) -> Result<Exit, Failure> {
+        note(format_args!(
+            "case {id} exists, so it keeps the definition, the input and the models that it started with"
+        ));
+        let follower = Follower::new(driving, self.json)?;
+        match say {
+            Some(say) => self.deliver(engine, id, say.into(), follower.for_the_answer()).await,
+            None => follower.follow(&engine.resume(id).await.map_err(|error| driving.store.explain(id, error))?).await,
+        }
+    }
+
+    pub(super) async fn resume(&self, id: &str, driving: &Driving) -> Result<Exit, Failure> {
+        let (follower, engine) = (Follower::new(driving, self.json)?, driving.store.open(self.builder())?);
+        follower.follow(&engine.resume(id).await.map_err(|error| driving.store.explain(id, error))?).await
+    }
+
+    pub(super) async fn answer(&self, answering: Answering, reply: Reply) -> Result<Exit, Failure> {
+        let Answering { id, request, attribution: Attribution { by, reason }, driving } = answering;
+        let mut answer = Answer::new(request, reply);
+        (answer.by, answer.reason) = (by, reason);
+        self.send(&id, answer.into(), &driving).await
+    }
+
+    pub(super) async fn signal(&self, Signal { id, name, data, key, driving }: Signal) -> Result<Exit, Failure> {
+        let signal = ExternalSignal::new(name).data(data.unwrap_or_default());
+        self.send(&id, key.into_iter().fold(signal, ExternalSignal::key).into(), &driving).await
+    }
+
+    pub(super) async fn cancel(&self, id: &str, attribution: Attribution, driving: &Driving) -> Result<Exit, Failure> {
+        let mut cancel = Cancel::new();
+        (cancel.by, cancel.reason) = (attribution.by, attribution.reason);
+        // That the case does not complete is what was asked for.
+        Ok(match self.send(id, cancel.into(), driving).await? {
+            Exit::Failed | Exit::Waiting => Exit::Success,
+            other => other,
+        })
+    }
+
+    async fn send(&self, id: &str, message: Message, driving: &Driving) -> Result<Exit, Failure> {
+        let follower = Follower::new(driving, self.json)?;
+        self.deliver(&driving.store.open(self.builder())?, id, message, follower).await
+    }
+
+    async fn deliver(
+        &self,
+        engine: &Engine,
+        id: &str,
+        message: Message,
+        follower: Follower<'_>,
+    ) -> Result<Exit, Failure> {
+        let what = match message {
+            Message::Answer(_) => "answer",
+            Message::Signal(_) => "signal",
+            Message::Cancel(_) => "cancellation",
+            _ => "message",
+        };
+        match engine.send(id, message).await.map_err(|error| follower.store().explain(id, error))? {
+            Delivery::Driving(handle) => follower.follow(&handle).await,
+            Delivery::Posted => {
+                note(format_args!("another process is driving case {id}; your {what} is stored for it"));
+                if self.json {
+                    print_json(&engine.report(id).await?);
+                }
+                Ok(Exit::Success)
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The commands that read the store, and change nothing.
+
+use planwright_runtime::{CaseStatus, EngineError};
+
+use super::Invocation;
+use crate::{
+    arguments::StoreFlag,
+    exit::{Exit, Failure},
+    show::{self, Drawing, Stream, note, print, print_json},
+};
+
+impl Invocation {
+    pub(super) async fn status(&self, id: &str, store: &StoreFlag) -> Result<Exit, EngineError> {
+        let engine = store.open(self.builder())?;
+        let report = engine.report(id).await?;
+        if self.json {
+            print_json(&report);
+            return Ok(Exit::Success);
+        }
+        let driven = engine.summary(id).await?.is_some_and(|summary| summary.driven);
+        Drawing::of(&report).tree(Stream::Out, driven.then(show::now)).lines.into_iter().for_each(print);
+        print(show::verdict(&report, store, Stream::Out));
+        if report.status == CaseStatus::Running && !driven {
+            print(format_args!("No process is driving it. To go on: {}", store.command("resume", &[id])));
+        }
+        Ok(Exit::Success)
+    }
+
+    pub(super) async fn log(&self, id: &str, store: &StoreFlag) -> Result<Exit, EngineError> {
+        let mut history = store.open(self.builder())?.history(id).await?;
+        while let Some(entry) = history.next().await? {
+            print(if self.json { show::json_line(&entry) } else { show::log_entry(&entry) });
+        }
+        Ok(Exit::Success)
+    }
+
+    pub(super) async fn why(&self, id: &str, step: &str, store: &StoreFlag) -> Result<Exit, EngineError> {
+        let why = store.open(self.builder())?.why(id, step).await?;
+        print(if self.json { show::pretty_json(&why) } else { show::printable(&why.to_string()) });
+        Ok(Exit::Success)
+    }
+
+    pub(super) async fn list(&self, store: &StoreFlag) -> Result<Exit, Failure> {
+        let cases = store.open(self.builder())?.list().await?;
+        match cases.as_slice() {
+            _ if self.json => print_json(&cases),
+            [] => note(format_args!("there are no cases in {}", store.store.display())),
+            cases => print(show::cases(cases)),
+        }
+        Ok(Exit::Success)
+    }
+}

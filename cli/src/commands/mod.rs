@@ -1,0 +1,63 @@
+//! What each command does.
+
+mod archive;
+mod drive;
+mod file;
+mod inspect;
+
+use planwright_adapters::{StandardModels, StandardWorkers};
+use planwright_runtime::{Engine, EngineBuilder, Reply};
+
+use crate::{
+    arguments::{Arguments, Command, Settlement},
+    exit::{Exit, Failure},
+};
+
+/// What all commands have in common.
+pub(crate) struct Invocation {
+    pub(crate) json: bool,
+    pub(crate) workers: StandardWorkers,
+}
+
+pub(crate) async fn perform(Arguments { command, json }: Arguments) -> Exit {
+    let invocation = Invocation { json, workers: StandardWorkers::new() };
+    let exit = invocation.perform(command).await.unwrap_or_else(|failure| failure.report(json));
+    invocation.workers.close().await;
+    exit
+}
+
+impl Invocation {
+    async fn perform(&self, command: Command) -> Result<Exit, Failure> {
+        match command {
+            Command::Check(source) => self.check(&source).await,
+            Command::Tools { source, agent } => self.tools(&source, agent.as_deref()).await,
+            Command::Plan(plan) => self.plan(&plan).await,
+            Command::Run(run) => self.run(run).await,
+            Command::Chat(chat) => self.chat(chat).await,
+            Command::Resume { id, driving } => self.resume(&id, &driving).await,
+            Command::Status { id, store } => self.status(&id, &store).await.map_err(|error| store.explain(&id, error)),
+            Command::Log { id, store } => self.log(&id, &store).await.map_err(|error| store.explain(&id, error)),
+            Command::Why { id, step, store } => {
+                self.why(&id, &step, &store).await.map_err(|error| store.explain(&id, error))
+            }
+            Command::List(store) => self.list(&store).await,
+            Command::Approve(answering) => self.answer(answering, Reply::Approve).await,
+            Command::Reject(answering) => self.answer(answering, Reply::Reject).await,
+            Command::Settle { answering, settlement: Settlement { output, retry, .. } } => {
+                let otherwise = if retry { Reply::Retry } else { Reply::Fail };
+                self.answer(answering, output.map_or(otherwise, Reply::Output)).await
+            }
+            Command::Signal(signal) => self.signal(signal).await,
+            Command::Cancel { id, attribution, driving } => self.cancel(&id, attribution, &driving).await,
+            Command::Fork(fork) => self.fork(fork).await,
+            Command::Export { id, out, store } => self.export(&id, out.as_deref(), &store).await,
+            Command::Import { file, id, store } => self.import(&file, id, &store).await,
+            Command::Prune { older_than, dry_run, store } => self.prune(older_than, dry_run, &store).await,
+        }
+    }
+
+    /// A builder with the workers and the models that case files can declare, and no store.
+    pub(crate) fn builder(&self) -> EngineBuilder {
+        Engine::builder().workers(self.workers.clone()).models(StandardModels::new())
+    }
+}

@@ -1,0 +1,42 @@
+//! The `planwright` command line. To embed the engine in a program, use `planwright-runtime`.
+
+mod arguments;
+mod chat;
+mod commands;
+mod exit;
+mod follow;
+mod load;
+mod output;
+mod show;
+mod stops;
+mod store;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use arguments::Arguments;
+use exit::{Exit, Failure};
+
+/// Runs the command that the process was given.
+#[doc(hidden)]
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    // Workers are processes and the store has a thread of its own, so one thread is enough here.
+    let exit = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => runtime.block_on(commands::perform(arguments)),
+        Err(error) => Failure::System(error).report(arguments.json),
+    };
+    if show::a_result_was_lost() { Exit::Failed } else { exit }.into()
+}
+
+/// The commands and their flags, from which the reference is generated.
+#[doc(hidden)]
+pub fn command() -> clap::Command {
+    Arguments::command()
+}
+
+/// The manual's programs are compiled and run as doc tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct LibraryGuide;

@@ -1,0 +1,5 @@
+//! The `planwright` binary.
+
+fn main() -> std::process::ExitCode {
+    planwright::main()
+}

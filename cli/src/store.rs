@@ -1,0 +1,83 @@
+//! The store that `--store` names, and the commands that lead a user back to it.
+
+use std::path::Path;
+
+use planwright_adapters::Sqlite;
+use planwright_runtime::{Engine, EngineBuilder, EngineError, JournalError, Refusal};
+
+use crate::{arguments::StoreFlag, exit::Failure, show};
+
+pub(crate) const DEFAULT: &str = ".planwright/store.db";
+const MEMORY: &str = ":memory:";
+
+impl StoreFlag {
+    /// An engine on the store, which is created if need be.
+    pub(crate) fn create(&self, builder: EngineBuilder) -> Result<Engine, EngineError> {
+        let store = self.file()?.map(Sqlite::open).transpose()?;
+        store.into_iter().fold(builder, EngineBuilder::store).build()
+    }
+
+    /// An engine for the cases that are stored. Where there is no store it has none, and creates nothing.
+    pub(crate) fn open(&self, builder: EngineBuilder) -> Result<Engine, EngineError> {
+        let store = self.file()?.map(Sqlite::open_existing).transpose()?.flatten();
+        store.into_iter().fold(builder, EngineBuilder::store).build()
+    }
+
+    pub(crate) fn keeps_nothing(&self) -> bool {
+        self.store == Path::new(MEMORY)
+    }
+
+    /// A command line that works on this store, ready to paste.
+    pub(crate) fn command(&self, verb: &str, arguments: &[&str]) -> String {
+        let from_environment = std::env::var_os("PLANWRIGHT_STORE");
+        let implied = from_environment.as_deref().map_or(Path::new(DEFAULT), Path::new);
+        let store = self.store.to_string_lossy();
+        let flag = (self.store != implied).then_some(["--store", &store]);
+        show::command_line([verb].into_iter().chain(arguments.iter().copied()).chain(flag.into_iter().flatten()))
+    }
+
+    /// A sentence that gives the command by which a case goes on, if there is one.
+    pub(crate) fn to_go_on(&self, verb: &str, arguments: &[&str]) -> String {
+        match self.keeps_nothing() {
+            true => "It was kept in memory only, so it cannot be resumed.".to_owned(),
+            false => format!("To go on: {}", self.command(verb, arguments)),
+        }
+    }
+
+    /// The error, with what to do next about the case `id`.
+    pub(crate) fn explain(&self, id: &str, error: EngineError) -> Failure {
+        let hint = match &error {
+            EngineError::UnknownCase(_) => {
+                Some(format!("`{}` shows the cases in {}", self.command("list", &[]), self.store.display()))
+            }
+            EngineError::Refused(
+                Refusal::UnusableOutput(_) | Refusal::NoModel | Refusal::UnknownAgent(_) | Refusal::Empty,
+            ) => None,
+            EngineError::Refused(Refusal::Ended(_)) => {
+                Some(format!("`{}` shows what became of it", self.command("status", &[id])))
+            }
+            EngineError::Refused(_) => {
+                Some(format!("`{}` shows what the case waits for", self.command("status", &[id])))
+            }
+            EngineError::Store(JournalError::Busy(_)) => {
+                Some(format!("`{}` shows how far it is", self.command("status", &[id])))
+            }
+            EngineError::UnknownEvent { .. } | EngineError::EndedAt { .. } => {
+                Some(format!("`{}` numbers its events", self.command("log", &[id])))
+            }
+            EngineError::CaseExists(_) => Some("`--id NEW` sets it".to_owned()),
+            _ => None,
+        };
+        Failure::Engine { error, hint }
+    }
+
+    fn file(&self) -> Result<Option<&Path>, JournalError> {
+        match self.store.to_string_lossy().split_once("://") {
+            // Only the scheme is repeated, since the rest may hold a password.
+            Some((scheme, _)) => Err(JournalError::Unavailable(format!(
+                "there is no store for `{scheme}://`; give the path of a SQLite file, or `{MEMORY}`"
+            ))),
+            None => Ok((!self.keeps_nothing()).then_some(&*self.store)),
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The `planwright` binary, as a user meets it. The workers are `sh` scripts, and the tests send signals.
+
+#![cfg(unix)]
+
+mod approval;
+mod archive;
+mod chat;
+mod check;
+mod control;
+mod crash;
+mod example;
+mod interrupt;
+mod model;
+mod models;
+mod plan;
+mod release_notes;
+mod review;
+mod run;
+mod sandbox;
+mod say;
+mod schemas;
+mod store;
+mod tools;
+mod transcript;
