@@ -1,0 +1,22 @@
+//! Each example, on its happy path and on a failure. Where one needs a model, a scripted one stands in.
+
+#![cfg(unix)]
+
+mod jobs;
+mod manual;
+mod orders;
+#[expect(dead_code, reason = "its `main` is the example's own")]
+#[path = "../../service/main.rs"]
+mod service;
+#[expect(dead_code, reason = "its `main` is the example's own")]
+#[path = "../../order-saga/shop.rs"]
+mod shop;
+
+use planwright_adapters::{CaseFile, StandardWorkers};
+use planwright_runtime::{Engine, EngineBuilder};
+
+/// A builder for the example in that folder.
+fn example(name: &str) -> EngineBuilder {
+    let definition = CaseFile::load(format!("{}/{name}/case.yaml", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    Engine::builder().definition(definition).workers(StandardWorkers::new())
+}
