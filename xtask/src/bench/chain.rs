@@ -1,0 +1,76 @@
+//! A step costs the same in a long plan as in a short one.
+
+use std::{num::NonZeroU32, time::Instant};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use planwright_runtime::{Capability, Engine, Goal, Step};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// How many times dearer a step may be in the long chain.
+const WORST_RATIO: f64 = 2.0;
+
+#[derive(Args)]
+pub(super) struct Chain {
+    /// How many steps the two chains have.
+    #[arg(long, num_args = 2, value_names = ["SHORT", "LONG"], default_values = ["1000", "100000"])]
+    #[arg(action = clap::ArgAction::Set)]
+    sizes: Vec<NonZeroU32>,
+    /// How many runs of each the median is taken from.
+    #[arg(long, default_value = "7")]
+    runs: NonZeroU32,
+}
+
+impl Chain {
+    pub(super) fn run(self) -> Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+        let sizes = [self.sizes[0].get(), self.sizes[1].get()];
+
+        // The sizes take turns, so that a machine that gets busier slows both alike.
+        let mut samples = [Vec::new(), Vec::new()];
+        for _ in 0..self.runs.get() {
+            for (steps, samples) in sizes.into_iter().zip(&mut samples) {
+                samples.push(runtime.block_on(micros_per_step(steps))?);
+            }
+        }
+
+        let costs = samples.map(median);
+        for (steps, cost) in sizes.into_iter().zip(costs) {
+            println!("{steps:>7} steps: {cost:6.1} µs a step (median of {})", self.runs);
+        }
+        let ratio = costs[1] / costs[0];
+        println!("{:>13}: {ratio:6.2}", "ratio");
+        ensure!(ratio <= WORST_RATIO, "a step of the long chain costs over {WORST_RATIO} times one of the short chain");
+        Ok(())
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Link {
+    count: u32,
+}
+
+/// The time covers all of `Engine::run`: checking, planning, running, the journal and the report.
+async fn micros_per_step(steps: u32) -> Result<f64> {
+    let pass = async |link: Link| Ok(link.count + 1);
+    let engine = Engine::builder().capability(Capability::new("pass", "Pass the count on."), pass).build()?;
+    let goal = Goal::new("chain", "Count the steps.").steps((0..steps).map(step));
+
+    let start = Instant::now();
+    let report = engine.run(goal).await?;
+    let time = start.elapsed();
+
+    ensure!(*report.goals[0].output == steps, "the chain broke: {}", report.reason.unwrap_or_default());
+    Ok(time.as_secs_f64() * 1e6 / f64::from(steps))
+}
+
+fn step(index: u32) -> Step {
+    let count = index.checked_sub(1).map_or("${0}".to_owned(), |previous| format!("${{steps.s{previous}}}"));
+    Step::new("pass").id(format!("s{index}")).with("count", count)
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}

@@ -1,0 +1,42 @@
+//! The project's own chores, run as `cargo xtask CHORE`.
+
+mod bench;
+mod codegen;
+mod docs;
+mod eval;
+mod generated;
+mod tidy;
+mod workspace;
+
+use clap::Parser;
+
+use bench::Bench;
+use eval::Eval;
+use generated::Output;
+
+/// The project's own chores.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Write the JSON Schemas in `schemas/`, from the types.
+    Codegen(Output),
+    /// Write the reference in `docs/reference/`, from the commands and the types.
+    Docs(Output),
+    /// Check that dependencies point the right way, and that the pure code is pure.
+    Tidy,
+    /// Measure an optimised build.
+    Bench(Bench),
+    /// Evaluate planning by models, on public data.
+    #[command(subcommand)]
+    Eval(Eval),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Codegen(output) => output.update(&codegen::files(), codegen::COMMAND),
+        Chore::Docs(output) => output.update(&docs::files(), docs::COMMAND),
+        Chore::Tidy => tidy::check(),
+        Chore::Bench(bench) => bench.run(),
+        Chore::Eval(eval) => eval.run(),
+    }
+}
