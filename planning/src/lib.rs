@@ -32,6 +32,7 @@
 mod decomposer;
 mod llm;
 mod methods;
+mod schedule;
 mod search;
 
 pub use decomposer::DefaultGoalDecomposer;

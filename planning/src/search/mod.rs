@@ -1,6 +1,6 @@
 //! Planning by search over preconditions and effects.
 //!
-//! [`domain`] keeps what can matter to the goal, [`astar`] finds the cheapest sequence of its actions, and [`schedule`]
+//! [`domain`] keeps what can matter to the goal, [`astar`] finds the cheapest sequence of its actions, and [`Schedule`]
 //! loosens that sequence into a graph. Where there is none, [`explain`] says why.
 
 mod action;
@@ -9,15 +9,17 @@ mod condition;
 mod domain;
 mod estimate;
 mod explain;
-mod schedule;
 mod state;
 mod stubborn;
 
 use async_trait::async_trait;
 use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy, PlanRevisionStrategy};
-use planwright_engine_api::{AdaptationCause, AdaptationContext, Expansion, Likeness};
+use planwright_engine_api::{
+    AdaptationCause, AdaptationContext, DagPlan, Defects, Dispatch, Expansion, FinishedStep, Likeness, PlanNode,
+};
 
-use action::History;
+use crate::schedule::Schedule;
+use action::{Action, History};
 use astar::{Outcome, Search};
 use domain::Domain;
 
@@ -66,7 +68,7 @@ impl SearchStrategy {
                 Outcome::Stopped(limit) => return Decomposition::no_plan(format!("the search ended at {limit}")),
             };
             let actions = steps.iter().map(|step| &domain.actions[step.action]);
-            let expansion = match schedule::graph(actions, request.definition.dispatch, completed) {
+            let expansion = match graph(actions, request.definition.dispatch, completed) {
                 Ok(plan) => Expansion::from(plan),
                 Err(defects) => return Decomposition::no_plan(defects.to_string()),
             };
@@ -80,6 +82,20 @@ impl SearchStrategy {
             }
         }
     }
+}
+
+fn graph<'a>(
+    actions: impl Iterator<Item = &'a Action<'a>>,
+    dispatch: Dispatch,
+    completed: &[FinishedStep],
+) -> Result<DagPlan, Defects> {
+    let mut schedule = Schedule::new(dispatch, completed.iter().map(|done| done.step.clone()));
+    for Action { capability, reads, .. } in actions {
+        let node = PlanNode::leaf(schedule.id(&capability.name), &capability.name);
+        let awaited = schedule.conflicts(reads.iter().copied(), capability.writes());
+        schedule.push(node, awaited);
+    }
+    schedule.into_plan()
 }
 
 /// The cause counts too, for a caller who revises with nothing but an [`AdaptationContext`].
