@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use planwright_engine_api::{
     AdaptationContext, AgentDescriptor, AgentName, CompoundTask, Context, DagPlan, Definition, Expansion, FinishedStep,
-    Goal, Likeness, StepFailure, StrategyId,
+    Goal, Likeness, Problem, StepFailure, StrategyId,
 };
 use serde_json::{Map, Value};
 
@@ -21,6 +21,11 @@ pub trait DecompositionStrategy: Send + Sync {
     /// Whether it has anything to work with. Goals that name no strategy get those that apply.
     fn applies(&self, _request: &DecompositionRequest) -> bool {
         true
+    }
+
+    /// The problems of the parts of a definition that only this strategy understands. With any, no case starts.
+    fn check(&self, _definition: &Definition) -> Vec<Problem> {
+        Vec::new()
     }
 
     /// A plan whose nodes are leaves, or compounds that are expanded or left until they are ready.
@@ -45,6 +50,11 @@ pub trait PlanRevisionStrategy: Send + Sync {
 pub trait GoalDecomposer: Send + Sync {
     /// The ids that a definition may name under `strategy`.
     fn strategies(&self) -> Vec<StrategyId>;
+
+    /// The problems that its strategies find in a definition. With any, no case starts.
+    fn check(&self, _definition: &Definition) -> Vec<Problem> {
+        Vec::new()
+    }
 
     /// A first plan for the task.
     async fn decompose(&self, request: &DecompositionRequest) -> Decomposed;

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{CapabilityName, DagPlan, Expression, Goal, StepId};
+use crate::{CapabilityName, DagPlan, Expression, Fact, Goal, StepId};
 
 /// What happened that a plan did not foresee.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -190,17 +190,26 @@ pub struct StepError {
     pub kind: ErrorKind,
     /// What a person is told.
     pub message: String,
+    /// What the step needed and did not find, if that is why it never ran. Its action is then not to blame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unmet: Option<Arc<Fact>>,
 }
 
 impl StepError {
     /// An error of any kind.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        StepError { kind, message: message.into() }
+        StepError { kind, message: message.into(), unmet: None }
     }
 
     /// An error of the plain kind.
     pub fn failed(message: impl fmt::Display) -> Self {
         StepError::new(ErrorKind::Failed, message.to_string())
+    }
+
+    /// The error of a step that needs a fact which is not so.
+    pub fn unmet(need: Fact) -> Self {
+        let error = StepError::failed(format_args!("it needs `{need}`, which is no longer so"));
+        StepError { unmet: Some(Arc::new(need)), ..error }
     }
 }
 

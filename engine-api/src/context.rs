@@ -23,6 +23,11 @@ impl Context {
         self.0.insert_mut(key.into(), value.into());
     }
 
+    /// The value is copied only if a clone of the context still has it.
+    pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
+        self.0.get_mut(key).map(Arc::make_mut)
+    }
+
     /// The facts, in the order of their keys.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.0.iter().map(|(key, value)| (key.as_str(), value.as_ref()))

@@ -79,6 +79,8 @@ ids! {
     CapabilityName;
     /// Names a case in its store.
     CaseId;
+    /// Names an HDDL domain in its definition.
+    DomainName;
     /// Names a goal among those of its agent.
     GoalName;
     /// Names a method among those of its task.

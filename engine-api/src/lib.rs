@@ -22,6 +22,7 @@ mod check;
 mod context;
 mod definition;
 mod expression;
+mod fact;
 mod id;
 mod path;
 mod plan;
@@ -32,20 +33,21 @@ pub use adaptation::{
     ActionFailure, AdaptationCause, AdaptationContext, ErrorKind, FinishedStep, GoalUnmet, Reflection, StepError,
     StepFailure,
 };
-pub use check::{PlanCheck, Problem, ProblemCode, nearest};
+pub use check::{PlanCheck, Position, Problem, ProblemCode, nearest};
 pub use context::{Context, MAX_VALUE_DEPTH, nests_too_deep};
 pub use definition::{
-    AgentDescriptor, Capability, Catalog, Consensus, Definition, Dispatch, Goal, HttpSpec, Limits, McpTool, Method,
-    ModelSpec, Named, Otherwise, Price, Provider, ReviewedPlan, ReviewedPlans, Revise, Risk, Rule, ServerSpec, Step,
-    Task, Wait, WorkerSpec,
+    AgentDescriptor, Capability, Catalog, Consensus, Definition, Dispatch, DomainSpec, Goal, HddlGoal, HttpSpec,
+    Limits, McpTool, Method, ModelSpec, Named, Otherwise, Price, Provider, ReviewedPlan, ReviewedPlans, Revise, Risk,
+    Rule, ServerSpec, Step, Task, Wait, WorkerSpec,
 };
 pub use expression::{
     Bound, EvalError, Expression, Lookup, Prediction, Reference, Scope, Template, TemplateMap, Variable,
     with_whole_numbers,
 };
+pub use fact::Fact;
 pub use id::{
-    AgentName, CapabilityName, CaseId, GoalName, MethodName, ModelName, RequestId, ServerName, StepId, StrategyId,
-    TaskName,
+    AgentName, CapabilityName, CaseId, DomainName, GoalName, MethodName, ModelName, RequestId, ServerName, StepId,
+    StrategyId, TaskName,
 };
 pub use path::{Path, Segment};
 pub use plan::{

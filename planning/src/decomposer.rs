@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use planwright_common_spi::{
     Decomposed, Decomposition, DecompositionRequest, DecompositionStrategy, GoalDecomposer, PlanRevisionStrategy,
 };
-use planwright_engine_api::{AdaptationContext, Expansion, PlanCheck, StrategyId};
+use planwright_engine_api::{AdaptationContext, Definition, Expansion, PlanCheck, Problem, StrategyId};
 
 use crate::{LlmDecompositionStrategy, MethodsStrategy, SearchStrategy};
 
@@ -143,6 +143,10 @@ fn objections(
 impl GoalDecomposer for DefaultGoalDecomposer {
     fn strategies(&self) -> Vec<StrategyId> {
         self.entries.iter().map(|entry| entry.id.clone()).collect()
+    }
+
+    fn check(&self, definition: &Definition) -> Vec<Problem> {
+        self.entries.iter().flat_map(|entry| &entry.planner).flat_map(|planner| planner.check(definition)).collect()
     }
 
     async fn decompose(&self, request: &DecompositionRequest) -> Decomposed {

@@ -72,6 +72,15 @@ impl LoadError {
     pub(super) fn new(source: &Source, findings: Vec<Finding>) -> LoadError {
         LoadError { diagnostics: Diagnostic::all(source, findings, Severity::Error) }
     }
+
+    /// Fails with the problems of a file, if it has any, and then with those of other files.
+    pub(super) fn with_others<T>(own: Result<T, LoadError>, others: Vec<Diagnostic>) -> Result<T, LoadError> {
+        match own {
+            Ok(sound) if others.is_empty() => Ok(sound),
+            Ok(_) => Err(LoadError { diagnostics: others }),
+            Err(LoadError { diagnostics }) => Err(LoadError { diagnostics: [diagnostics, others].concat() }),
+        }
+    }
 }
 
 impl fmt::Display for LoadError {

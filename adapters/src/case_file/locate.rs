@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use planwright_engine_api::{Problem, ProblemCode, Segment};
+use planwright_engine_api::{Position, Problem, ProblemCode, Segment};
 
 use super::{
     diagnostic::Finding,
@@ -10,7 +10,10 @@ use super::{
 };
 
 /// The problem at the deepest node on its path, unless it is an echo of one that is already reported.
-pub(super) fn locate(problem: Problem, document: &Document) -> Option<Finding> {
+pub(super) fn locate(mut problem: Problem, document: &Document) -> Option<Finding> {
+    if let Some(Position { line, column, .. }) = problem.position {
+        problem.message = format!("at line {line}, column {column} of this text: {}", problem.message);
+    }
     let (mut node, mut key) = (&document.root, None);
     let mut span = node.focus(key);
     for segment in problem.path.segments() {

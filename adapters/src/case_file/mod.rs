@@ -2,10 +2,12 @@
 //!
 //! `source` turns bytes into text, `tokens` and `parse` turn that into a `tree`, and `decode` turns a tree into any
 //! serde type. Each stage notes what is wrong and goes on with the rest. `locate` then finds the checker's problems in
-//! the tree, and `diagnostic` shows them all. A file of reviewed `plans` goes the same way.
+//! the tree, and `diagnostic` shows them all. A file of reviewed `plans` goes the same way, and
+//! `domains` reads the HDDL files that a case file names.
 
 mod decode;
 mod diagnostic;
+mod domains;
 mod locate;
 mod parse;
 mod plans;
@@ -25,6 +27,7 @@ use serde_json::{Map, Value};
 
 pub use diagnostic::{Diagnostic, LoadError};
 use diagnostic::{Finding, Severity};
+use domains::DomainFiles;
 use plans::PlanFile;
 use source::Source;
 use tree::{Document, Span};
@@ -117,9 +120,9 @@ impl CaseFile {
     ///
     /// Every problem, except those that only follow from another.
     pub fn check(&self, check: impl FnOnce(&Definition) -> Vec<Problem>) -> Result<Definition, LoadError> {
-        let (definition, document) = self.decode();
+        let (definition, document, domains) = self.decode();
         let problems = definition.as_ref().map(check).unwrap_or_default();
-        self.judge(definition, document, problems)
+        self.judge(definition, document, &domains, problems)
     }
 
     /// As [`CaseFile::check`], for a `check` that first adds to the definition, as by listing its servers' tools.
@@ -132,12 +135,12 @@ impl CaseFile {
         &self,
         check: impl AsyncFnOnce(&mut Definition) -> Vec<Problem>,
     ) -> Result<Definition, LoadError> {
-        let (mut definition, document) = self.decode();
+        let (mut definition, document, domains) = self.decode();
         let problems = match &mut definition {
             Some(definition) => check(definition).await,
             None => Vec::new(),
         };
-        self.judge(definition, document, problems)
+        self.judge(definition, document, &domains, problems)
     }
 
     /// Gives their places in the file to problems that do not stop it from running.
@@ -167,17 +170,18 @@ impl CaseFile {
         conclude(input, &source, document)
     }
 
-    /// What can be read of the definition, and the document as that reading leaves it.
-    fn decode(&self) -> (Option<Definition>, Document) {
+    /// What can be read of the definition, the document as that reading leaves it, and the files of its domains.
+    fn decode(&self) -> (Option<Definition>, Document, DomainFiles) {
         let mut document = self.document.clone();
-        let definition = decode::decode(&mut document, AS_WRITTEN).map(|definition: Definition| {
+        let mut definition = decode::decode(&mut document, AS_WRITTEN).map(|definition: Definition| {
             let mut definition = self.plans.iter().map(PlanFile::plans).fold(definition, Definition::reviewed);
             definition.context.extend(self.input.clone());
             let folder = self.folder.join(definition.folder.take().unwrap_or_default());
             definition.folder = Some(folder.components().collect());
             definition
         });
-        (definition, document)
+        let domains = definition.as_mut().map(|it| DomainFiles::read(it, &self.folder, &self.source.name));
+        (definition, document, domains.unwrap_or_default())
     }
 
     /// The plans are judged only beside a sound definition, since any fault in that could echo in them.
@@ -185,14 +189,17 @@ impl CaseFile {
         &self,
         definition: Option<Definition>,
         mut document: Document,
-        problems: Vec<Problem>,
+        domains: &DomainFiles,
+        mut problems: Vec<Problem>,
     ) -> Result<Definition, LoadError> {
+        let of_domains = domains.claim(&mut problems);
         let (of_plans, own): (Vec<_>, Vec<_>) =
             locate::without_absent_tools(problems).partition(|problem| self.plans.is_some() && PlanFile::owns(problem));
         for problem in own {
-            document.findings.extend(locate::locate(problem, &document));
+            let inline = domains::locate_inline(&problem, &self.source, &document);
+            document.findings.extend(inline.or_else(|| locate::locate(problem, &document)));
         }
-        let definition = conclude(definition, &self.source, document)?;
+        let definition = LoadError::with_others(conclude(definition, &self.source, document), of_domains)?;
         self.plans.iter().try_for_each(|plans| plans.judge(&of_plans, &self.input))?;
         Ok(definition)
     }

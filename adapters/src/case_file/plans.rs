@@ -53,7 +53,7 @@ fn as_stored(path: &Path) -> Path {
     const KEY_OF_A_STEP: usize = ["plans", "N", "expansion", "plan", "N"].len();
     let segments = path.segments().iter().skip(1).enumerate().flat_map(|(depth, segment)| match segment {
         Segment::Key(key) if depth == KEY_OF_A_STEP => match key.as_str() {
-            "id" | "with" | "after" | "save" => vec![segment.clone()],
+            "id" | "with" | "after" | "save" | "needs" | "gives" => vec![segment.clone()],
             "do" => vec!["task".into(), "leaf".into()],
             "intent" => vec!["task".into(), "leaf".into(), "words".into()],
             "capabilities" => vec!["task".into(), "leaf".into(), segment.clone()],

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use serde_json::Value;
+
 use super::{expressions::Visible, workers::check_worker};
 use crate::{
     AgentDescriptor, Capability, CapabilityName, Catalog, Context, Definition, Goal, MAX_VALUE_DEPTH, Path, PlanCheck,
@@ -56,7 +58,8 @@ impl Definition {
         named.filter(|(_, id)| !known.contains(id)).map(problem).collect()
     }
 
-    pub(super) fn placed_goals(&self) -> impl Iterator<Item = (Path, &Goal)> {
+    /// The goals of every agent, each with its path, for a strategy that has problems to report.
+    pub fn placed_goals(&self) -> impl Iterator<Item = (Path, &Goal)> {
         let of_agents =
             self.agents.iter().map(|agent| (Path::ROOT.join("agents").join(agent.name.as_str()), &agent.goals));
         [(Path::ROOT, &self.goals)]
@@ -65,20 +68,24 @@ impl Definition {
             .flat_map(|(at, goals)| goals.iter().map(move |goal| (at.join("goals").join(goal.name.as_str()), &**goal)))
     }
 
-    /// The starting facts that no effect and no `save` can change.
+    /// The starting facts that no effect, no `save` and no HDDL action can change.
     fn constants(&self) -> Context {
         let in_tasks = self.tasks.iter().flat_map(|task| &task.methods).map(|method| &method.steps);
         let in_goals = self.placed_goals().filter_map(|(_, goal)| goal.steps.as_ref());
         let mut changed: HashSet<&str> =
             in_tasks.chain(in_goals).flat_map(|steps| steps.iter()).filter_map(|step| step.save.as_deref()).collect();
         changed.extend(self.capabilities.iter().flat_map(|capability| capability.writes()));
-        let kept = self.context.iter().filter(|(key, _)| !changed.contains(key.as_str()));
+        let has_hddl = self.placed_goals().any(|(_, goal)| goal.hddl.is_some());
+        let may_be_relation = |value: &Value| has_hddl && (value.is_array() || value.is_boolean());
+        let kept =
+            self.context.iter().filter(|(key, value)| !changed.contains(key.as_str()) && !may_be_relation(value));
         kept.map(|(key, value)| (key.clone(), value.clone())).collect()
     }
 
     fn check_names(&self, problems: &mut Vec<Problem>) {
         check_catalog(&self.capabilities, &Path::ROOT.join("capabilities"), problems);
         check_catalog(&self.tasks, &Path::ROOT.join("tasks"), problems);
+        check_catalog(&self.domains, &Path::ROOT.join("domains"), problems);
         check_catalog(&self.servers, &Path::ROOT.join("servers"), problems);
         check_catalog(&self.models, &Path::ROOT.join("models"), problems);
         check_catalog(&self.goals, &Path::ROOT.join("goals"), problems);
@@ -128,7 +135,8 @@ impl Definition {
             let problem = Problem::new(ProblemCode::MissingKey, at.join("steps"), format!("`{name}` has no steps"));
             problems.push(problem.hint("add a step such as `{ do: NAME }`"));
         }
-        if !goal.is_written() && goal.description.is_empty() && goal.achieved.is_none() && goal.strategy.is_empty() {
+        let says_how = goal.is_written() || goal.hddl.is_some();
+        if !says_how && goal.description.is_empty() && goal.achieved.is_none() && goal.strategy.is_empty() {
             let problem =
                 Problem::new(ProblemCode::MissingKey, at.clone(), format!("`{name}` does not say what it wants"));
             problems.push(problem.hint("give it `steps`, a `task`, a `description` or `achieved`"));
@@ -137,6 +145,11 @@ impl Definition {
         problems.extend(unknown_capabilities(self, goal.capabilities.as_deref(), at));
         Visible::default().check_map(&goal.with, &at.join("with"), problems);
         goal.achieved.iter().for_each(|achieved| Visible::default().check(achieved, &at.join("achieved"), problems));
+        if let Some(hddl) = &goal.hddl {
+            let (visible, at) = (Visible::default().with(Variable::Params, None), at.join("hddl"));
+            visible.check_template(&hddl.tasks, &at.join("tasks"), problems);
+            hddl.goal.iter().for_each(|facts| visible.check_template(facts, &at.join("goal"), problems));
+        }
         if let Some(steps) = &goal.steps {
             PlanCheck::new(self).goal(goal).constants(constants).written(steps, None, at, problems);
         }
@@ -185,8 +198,7 @@ fn check_rule(rule: &Rule, at: &Path, problems: &mut Vec<Problem>) {
         problems.push(problem.hint("remove `expires`"));
     }
     let fields = ["capability", "input", "risk", "step", "goal", "agent"].map(|field| (field, true));
-    let action =
-        serde_json::json!({ "properties": serde_json::Value::from_iter(fields), "additionalProperties": false });
+    let action = serde_json::json!({ "properties": Value::from_iter(fields), "additionalProperties": false });
     let action = Schema::from(action);
     for (key, condition) in given {
         Visible::default().with(Variable::Action, Some(&action)).check(condition, &at.join(key), problems);

@@ -25,10 +25,29 @@ pub struct Problem {
     pub code: ProblemCode,
     /// Where it is, by the keys of the case file.
     pub path: Path,
+    /// Where it is in the text at that path, if that is in a language of its own, such as HDDL.
+    pub position: Option<Position>,
     /// What is wrong.
     pub message: String,
     /// What to do about it.
     pub hint: Option<String>,
+}
+
+/// A place in a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Position {
+    /// The line, from 1.
+    pub line: usize,
+    /// The column in characters, from 1.
+    pub column: usize,
+}
+
+impl Position {
+    /// The place at that line and column.
+    pub fn new(line: usize, column: usize) -> Self {
+        Position { line, column }
+    }
 }
 
 /// The sorts of problem.
@@ -54,6 +73,10 @@ pub enum ProblemCode {
     UnknownCapability,
     /// A name stands for no task.
     UnknownTask,
+    /// A name stands for no domain.
+    UnknownDomain,
+    /// A domain is not valid HDDL, or uses a part of it that is not handled.
+    InvalidDomain,
     /// A name stands for no model.
     UnknownModel,
     /// A name stands for no strategy.
@@ -87,7 +110,13 @@ pub enum ProblemCode {
 impl Problem {
     /// A problem with no hint yet.
     pub fn new(code: ProblemCode, path: Path, message: impl Into<String>) -> Self {
-        Problem { code, path, message: message.into(), hint: None }
+        Problem { code, path, position: None, message: message.into(), hint: None }
+    }
+
+    /// Says where it is in the text at its path.
+    #[must_use]
+    pub fn position(self, position: Position) -> Self {
+        Problem { position: Some(position), ..self }
     }
 
     /// Says what to do about it.
@@ -117,6 +146,9 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.path != Path::ROOT {
             write!(f, "{}: ", self.path)?;
+        }
+        if let Some(Position { line, column }) = self.position {
+            write!(f, "line {line}, column {column}: ")?;
         }
         f.write_str(&self.message)?;
         self.hint.iter().try_for_each(|hint| write!(f, " ({hint})"))

@@ -15,6 +15,7 @@ impl PlanCheck<'_> {
         if node.id != node.target() {
             problems.extend(unfit_name(&node.id, &at.join("id")));
         }
+        problems.extend(misplaced_facts(node, at));
         let visible = check_flow(node, visible.clone(), at, problems);
         self.target(node, &visible, at, problems);
 
@@ -34,6 +35,7 @@ impl PlanCheck<'_> {
         match (&node.task, node.capability(self.definition)) {
             (TaskNode::Compound(task), _) => self.compound(task, at, problems),
             (TaskNode::Leaf(LeafTask::Pursue(intent)), _) => self.intent(intent, visible, at, problems),
+            (TaskNode::Leaf(LeafTask::Record { .. }), _) => {}
             (TaskNode::Leaf(_), Some(capability)) => {
                 problems.extend(self.out_of_scope(capability, at));
                 if let Some(schema) = &capability.input {
@@ -105,6 +107,15 @@ impl PlanCheck<'_> {
         });
         problems.collect()
     }
+}
+
+/// Facts are checked before one action and changed after it, which leaves no meaning for a step that holds others.
+fn misplaced_facts(node: &PlanNode, at: &Path) -> Option<Problem> {
+    let holds_others = matches!(node.task, TaskNode::Compound(_)) || node.intent().is_some() || node.flow().loops();
+    (holds_others && node.has_facts()).then(|| {
+        let message = format!("`{}` is a task, an intent or a loop, so it cannot have `needs` or `gives`", node.id);
+        Problem::new(ProblemCode::InvalidValue, at.clone(), message).hint("put them on single actions")
+    })
 }
 
 /// Holds the parts of an input that are still to come to the types of its schema.

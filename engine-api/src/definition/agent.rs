@@ -7,8 +7,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::is_default;
 use crate::{
-    AgentName, CapabilityName, Catalog, CompoundTask, Expression, GoalName, Method, ModelName, Step, StrategyId,
-    TaskName, Template, TemplateMap,
+    AgentName, CapabilityName, Catalog, CompoundTask, Expression, GoalName, HddlGoal, Method, ModelName, Step,
+    StrategyId, TaskName, Template, TemplateMap,
 };
 
 /// Who an agent is, and what it wants.
@@ -83,7 +83,10 @@ pub struct Goal {
     /// The task that achieves it. Give this or `steps`.
     #[serde(skip_serializing_if = "is_default")]
     pub task: Option<TaskName>,
-    /// The `params` of its task or its steps, evaluated when the case starts.
+    /// The tasks of an HDDL domain that achieve it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hddl: Option<HddlGoal>,
+    /// The `params` of its task, its steps or its `hddl`, evaluated when the case starts.
     #[serde(skip_serializing_if = "is_default")]
     pub with: TemplateMap,
     /// Checked before planning (true: nothing runs) and after the plan (false: the plan is revised).
@@ -134,6 +137,12 @@ impl Goal {
     #[must_use]
     pub fn task(self, task: impl Into<TaskName>) -> Self {
         Goal { task: Some(task.into()), ..self }
+    }
+
+    /// Names the tasks of an HDDL domain that achieve it.
+    #[must_use]
+    pub fn hddl(self, hddl: HddlGoal) -> Self {
+        Goal { hddl: Some(hddl), ..self }
     }
 
     /// Sets one of the `params`.

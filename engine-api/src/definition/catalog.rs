@@ -122,4 +122,12 @@ macro_rules! named {
     )*};
 }
 
-named!(crate::AgentDescriptor, crate::Capability, crate::Goal, crate::ModelSpec, crate::ServerSpec, crate::Task);
+named!(
+    crate::AgentDescriptor,
+    crate::Capability,
+    crate::DomainSpec,
+    crate::Goal,
+    crate::ModelSpec,
+    crate::ServerSpec,
+    crate::Task
+);

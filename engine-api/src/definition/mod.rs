@@ -4,6 +4,7 @@ mod agent;
 mod capability;
 mod catalog;
 mod consensus;
+mod domain;
 mod limits;
 mod model;
 mod policy;
@@ -24,6 +25,7 @@ pub use agent::{AgentDescriptor, Goal, Revise};
 pub use capability::{Capability, Risk};
 pub use catalog::{Catalog, Named};
 pub use consensus::{Consensus, Otherwise};
+pub use domain::{DomainSpec, HddlGoal};
 pub use limits::{Dispatch, Limits};
 pub use model::{ModelSpec, Price, Provider};
 pub use policy::Rule;
@@ -61,6 +63,9 @@ pub struct Definition {
     /// Larger jobs and the ways to do them, by name.
     #[serde(default, skip_serializing_if = "Catalog::is_empty")]
     pub tasks: Catalog<Task>,
+    /// HDDL domains, by name.
+    #[serde(default, skip_serializing_if = "Catalog::is_empty")]
+    pub domains: Catalog<DomainSpec>,
     /// The goals of the agent `default`, by name.
     #[serde(default, skip_serializing_if = "Catalog::is_empty")]
     pub goals: Catalog<Goal>,
@@ -133,6 +138,13 @@ impl Definition {
     #[must_use]
     pub fn task(mut self, task: Task) -> Self {
         self.tasks.add(task);
+        self
+    }
+
+    /// Adds an HDDL domain.
+    #[must_use]
+    pub fn domain(mut self, domain: DomainSpec) -> Self {
+        self.domains.add(domain);
         self
     }
 

@@ -54,6 +54,7 @@ pub struct BranchingPlan(Graph);
 struct Graph {
     nodes: Arc<[PlanNode]>,
     edges: Arc<Edges>,
+    has_facts: bool,
 }
 
 impl DagPlan {
@@ -64,12 +65,18 @@ impl DagPlan {
     /// An empty list, and every duplicate id, dangling edge and cycle.
     pub fn from_nodes(nodes: Vec<PlanNode>) -> Result<DagPlan, Defects> {
         let edges = Arc::new(Edges::link(&nodes)?);
-        Ok(DagPlan::from_graph(Graph { nodes: nodes.into(), edges }))
+        let has_facts = nodes.iter().any(PlanNode::has_facts);
+        Ok(DagPlan::from_graph(Graph { nodes: nodes.into(), edges, has_facts }))
     }
 
     /// The steps, in written order.
     pub fn nodes(&self) -> &[PlanNode] {
         &self.graph().nodes
+    }
+
+    /// Whether any of its own steps `needs` or `gives` a fact.
+    pub fn has_facts(&self) -> bool {
+        self.graph().has_facts
     }
 
     /// The steps that one step waits for.
@@ -125,7 +132,7 @@ impl DagPlan {
                 task.expansion = expansion(position).map(Arc::new);
             }
         }
-        DagPlan::from_graph(Graph { nodes: nodes.into(), edges: Arc::clone(&self.graph().edges) })
+        DagPlan::from_graph(Graph { nodes: nodes.into(), ..self.graph().clone() })
     }
 
     fn from_graph(graph: Graph) -> DagPlan {

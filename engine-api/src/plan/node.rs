@@ -10,8 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Capability, CapabilityName, CompoundTask, Definition, Expression, Flow, Intent, LeafTask, Reference, Step, StepId,
-    TaskNode, Template, TemplateMap, definition::is_default,
+    Capability, CapabilityName, CompoundTask, Definition, Expression, Fact, Flow, Intent, LeafTask, Reference, Step,
+    StepId, TaskNode, Template, TemplateMap, definition::is_default,
 };
 
 /// A step of a plan: unlike a written [`Step`], it leaves nothing to a default.
@@ -32,6 +32,12 @@ pub struct PlanNode {
     /// The fact that receives the output, in place of the capability's.
     #[serde(default, skip_serializing_if = "is_default")]
     pub save: Option<String>,
+    /// What must hold just before its action runs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub needs: Vec<Fact>,
+    /// What is made so, in this order, when its action succeeds.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gives: Vec<Fact>,
     /// Its condition, loops, catches and undo, if it has any.
     #[serde(default, skip_serializing_if = "is_default")]
     flow: Option<Arc<Flow>>,
@@ -48,13 +54,19 @@ impl PlanNode {
         PlanNode::new(id.into(), TaskNode::Leaf(LeafTask::Pursue(Arc::new(intent))))
     }
 
+    /// A step that runs nothing, and is there for what it [`needs`](Self::needs) and [`gives`](Self::gives).
+    pub fn bookkeeping(id: impl Into<StepId>, label: impl Into<Arc<str>>) -> Self {
+        PlanNode::new(id.into(), TaskNode::Leaf(LeafTask::Record { label: label.into() }))
+    }
+
     /// A step that breaks down, and waits for nothing.
     pub fn compound(id: impl Into<StepId>, task: CompoundTask) -> Self {
         PlanNode::new(id.into(), TaskNode::Compound(task))
     }
 
     fn new(id: StepId, task: TaskNode) -> Self {
-        PlanNode { id, task, with: TemplateMap::default(), after: Vec::new(), save: None, flow: None }
+        let (needs, gives) = (Vec::new(), Vec::new());
+        PlanNode { id, task, with: TemplateMap::default(), after: Vec::new(), save: None, needs, gives, flow: None }
     }
 
     /// Written steps with their defaults filled in. A name that is no task is taken for a capability.
@@ -125,12 +137,34 @@ impl PlanNode {
         PlanNode { save: Some(key.into()), ..self }
     }
 
-    /// The name of its capability or task, or else `intent`.
+    /// Sets what must hold just before its action runs.
+    #[must_use]
+    pub fn needs(self, facts: impl IntoIterator<Item = Fact>) -> Self {
+        PlanNode { needs: facts.into_iter().collect(), ..self }
+    }
+
+    /// Sets what is made so when its action succeeds.
+    #[must_use]
+    pub fn gives(self, facts: impl IntoIterator<Item = Fact>) -> Self {
+        PlanNode { gives: facts.into_iter().collect(), ..self }
+    }
+
+    pub(crate) fn has_facts(&self) -> bool {
+        !self.needs.is_empty() || !self.gives.is_empty()
+    }
+
+    /// Whether it runs nothing, and only checks and changes facts.
+    pub fn is_bookkeeping(&self) -> bool {
+        matches!(self.task, TaskNode::Leaf(LeafTask::Record { .. }))
+    }
+
+    /// The name of its capability or task, the label of its bookkeeping, or else `intent`.
     pub fn target(&self) -> &str {
         match &self.task {
             TaskNode::Compound(task) => &task.name,
             TaskNode::Leaf(LeafTask::Invoke(capability)) => capability,
             TaskNode::Leaf(LeafTask::Pursue(_)) => Intent::LABEL,
+            TaskNode::Leaf(LeafTask::Record { label }) => label,
         }
     }
 
@@ -138,7 +172,7 @@ impl PlanNode {
     pub fn capability<'a>(&self, definition: &'a Definition) -> Option<&'a Arc<Capability>> {
         match &self.task {
             TaskNode::Leaf(LeafTask::Invoke(capability)) => definition.capabilities.get(capability),
-            TaskNode::Leaf(LeafTask::Pursue(_)) | TaskNode::Compound(_) => None,
+            TaskNode::Leaf(LeafTask::Pursue(_) | LeafTask::Record { .. }) | TaskNode::Compound(_) => None,
         }
     }
 
@@ -146,7 +180,7 @@ impl PlanNode {
     pub fn intent(&self) -> Option<&Intent> {
         match &self.task {
             TaskNode::Leaf(LeafTask::Pursue(intent)) => Some(intent),
-            TaskNode::Leaf(LeafTask::Invoke(_)) | TaskNode::Compound(_) => None,
+            TaskNode::Leaf(LeafTask::Invoke(_) | LeafTask::Record { .. }) | TaskNode::Compound(_) => None,
         }
     }
 

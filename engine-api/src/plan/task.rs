@@ -32,6 +32,12 @@ pub enum LeafTask {
     Invoke(CapabilityName),
     /// The agent's turns carry it out.
     Pursue(Arc<Intent>),
+    /// It is bookkeeping: nothing runs, and what it `gives` is recorded once what it `needs` holds.
+    Record {
+        /// What reports say that it does.
+        #[serde(rename = "record")]
+        label: Arc<str>,
+    },
 }
 
 /// Something to do, in words.

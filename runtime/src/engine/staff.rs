@@ -21,6 +21,7 @@ impl Staff {
         let strategies = self.given.decomposer.as_ref().map(|decomposer| decomposer.strategies()).unwrap_or_default();
         let mut problems = definition.check();
         problems.extend(definition.check_strategies(&strategies));
+        problems.extend(self.given.decomposer.iter().flat_map(|decomposer| decomposer.check(definition)));
         problems.extend(self.hire(definition).err().into_iter().flatten());
         problems
     }

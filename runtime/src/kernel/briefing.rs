@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use planwright_common_spi::DecompositionRequest;
-use planwright_engine_api::{AdaptationCause, DagPlan, Expansion, FinishedStep, Likeness, StepId, TaskNode};
+use planwright_engine_api::{
+    AdaptationCause, DagPlan, Expansion, FinishedStep, Likeness, StepFailure, StepId, TaskNode,
+};
 
 use super::{
     ItemId, State,
@@ -26,6 +28,8 @@ impl State {
         let tried = task.earlier.iter().map(|(plan, cause)| (plan, cause)).chain(task.current.as_ref().zip(cause));
         for (plan, cause) in tried.filter(|(_, cause)| cause.is_setback()) {
             match (cause, &plan.expansion.method) {
+                // The facts changed under the plan, and once they are put right the same steps may well do.
+                (AdaptationCause::StepFailed(failure), _) if failure.error.unmet.is_some() => {}
                 (AdaptationCause::GoalUnmet(_), Some(_)) => request.unmet.push(self.whole(plan)),
                 (_, Some(_)) => request.failed.push(Arc::clone(&plan.expansion)),
                 (_, None) => {
@@ -35,9 +39,19 @@ impl State {
             }
             if let AdaptationCause::StepFailed(failure) = cause {
                 request.failures.push(failure.clone());
+                request.failures.extend(self.failures_in(plan).filter(|other| other.step != failure.step));
             }
         }
         Some(request)
+    }
+
+    /// A plan with facts is revised once its running steps have ended, and by then more of them may have failed.
+    fn failures_in(&self, plan: &Adopted) -> impl Iterator<Item = StepFailure> {
+        let failed = plan.has_facts().then(|| plan.steps()).into_iter().flatten();
+        failed.filter(|&step| !self.is_caught(step)).filter_map(|step| match self.failure_at(step)? {
+            AdaptationCause::StepFailed(failure) => Some(failure),
+            _ => None,
+        })
     }
 
     /// The newest of a task's plans that has any steps.

@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use planwright_common_spi::{Call, CaseStatus, ModelReply, Suggestion};
 use planwright_engine_api::{
-    AdaptationCause, AgentName, CapabilityName, CaseId, Definition, Expansion, Expression, GoalName, ModelName,
+    AdaptationCause, AgentName, CapabilityName, CaseId, Definition, Expansion, Expression, Fact, GoalName, ModelName,
     RequestId, StepError, StepId, StrategyId, Timestamp,
 };
 use schemars::JsonSchema;
@@ -148,12 +148,14 @@ pub enum Event {
     },
     /// A revised step will take the result of the same action in an earlier plan.
     ResultClaimed { item: ItemId, from: ItemId },
-    /// A step completed. Its `effects` became facts, and then its `output` became the fact `save`.
+    /// A step completed. Its `effects` became facts, what it `gives` was made so, and then its `output` became the fact `save`.
     StepCompleted {
         item: ItemId,
         output: Arc<Value>,
         #[serde(default, skip_serializing_if = "Map::is_empty")]
         effects: Map<String, Value>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        gives: Vec<Fact>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         save: Option<String>,
     },

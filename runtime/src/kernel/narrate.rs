@@ -1,7 +1,7 @@
 //! Events in words.
 
 use planwright_common_spi::{Call, Suggestion};
-use planwright_engine_api::{GoalName, Period, StepId, Timestamp};
+use planwright_engine_api::{Fact, GoalName, Period, StepId, Timestamp};
 
 use serde_json::json;
 
@@ -88,10 +88,14 @@ impl State {
             Event::ResultClaimed { from, .. } => {
                 format!("takes over from `{}` of the earlier plan", self.full_id(*from))
             }
-            Event::StepCompleted { item, .. } => match self[*item].started {
-                Some(started) => format!("completed in {}", Period::from(self.latest().since(started))),
-                None => "completed with that result, and did not run".to_owned(),
-            },
+            Event::StepCompleted { item, gives, .. } => {
+                let how = match self[*item].started {
+                    Some(started) => format!("completed in {}", Period::from(self.latest().since(started))),
+                    None if self[*item].node().is_bookkeeping() => "completed, with nothing to run".to_owned(),
+                    None => "completed with that result, and did not run".to_owned(),
+                };
+                if gives.is_empty() { how } else { format!("{how}: {}", listed(gives.iter().map(Fact::to_string))) }
+            }
             Event::StepFailed { item, error, .. } if self.is_caught(*item) => {
                 format!("failed, which is caught: {error}")
             }

@@ -107,6 +107,7 @@ impl State {
             let text = format!("an earlier plan had a step of this id ({}{error})", self.stage(old));
             ChainLink::new(LinkKind::Revision, text)
         }));
+        links.extend(self.facts(id).map(|text| ChainLink::new(LinkKind::Plan, text)));
         let own = notes.get(&id).map_or(&[][..], Notes::all);
         links.extend_from_slice(own);
         links.push(ChainLink::new(LinkKind::Outcome, self.outcome(id, own)));
@@ -155,6 +156,12 @@ impl State {
         let first = if item.node().flow().join == Join::Any && steps.len() > 1 { "the first of " } else { "" };
         let named = steps.iter().map(|&it| format!("{} ({})", self.called(it), self.stage(it)));
         (!steps.is_empty()).then(|| format!("{} {verb} for {first}{}", self.called(id), some_of(named)))
+    }
+
+    fn facts(&self, id: ItemId) -> impl Iterator<Item = String> {
+        let node = self[id].node();
+        let lists = [("needs", &node.needs), ("gives", &node.gives)].into_iter().filter(|(_, facts)| !facts.is_empty());
+        lists.map(|(verb, facts)| format!("it {verb} {}", some_of(facts.iter().map(|fact| format!("`{fact}`")))))
     }
 
     fn lets_others_go_on(&self, id: ItemId) -> bool {

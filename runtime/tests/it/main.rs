@@ -4,6 +4,8 @@ mod branches;
 mod consensus;
 mod engine;
 #[cfg(feature = "planning")]
+mod facts;
+#[cfg(feature = "planning")]
 mod generated;
 mod loops;
 #[cfg(feature = "planning")]

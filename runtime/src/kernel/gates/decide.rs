@@ -21,6 +21,7 @@ pub(super) fn decide(
     let item = question.item;
     let passed = match &mut proposal {
         Proposal::Act { input } => return action(state, item, input, guards).unwrap_or_else(Verdict::Deny),
+        Proposal::Record => needs(state, item),
         Proposal::Consult => within_revisions(state, question).and_then(|()| within_turns(state, item)),
         Proposal::Ask(call) => state
             .spending
@@ -52,6 +53,7 @@ fn action(state: &State, item: ItemId, input: &Arc<Value>, guards: &[Arc<dyn Gua
     refuse_if_any("the input breaks its schema", capability.input.iter().flat_map(|schema| schema.violations(input)))?;
     // An attempt that may have done the work has met its precondition, and may well have changed it.
     if !state[item].action.unsure {
+        needs(state, item)?;
         precondition(capability, &state.context.bind(Variable::Input, input))?;
     }
     let input = Arc::clone(input);
@@ -59,6 +61,11 @@ fn action(state: &State, item: ItemId, input: &Arc<Value>, guards: &[Arc<dyn Gua
         Some(policy::Hold { reason, expires }) => Verdict::Hold { input, reason, expires },
         None => Verdict::Allow(Proposal::Act { input }),
     })
+}
+
+fn needs(state: &State, item: ItemId) -> Result<(), StepError> {
+    let unmet = state[item].node().needs.iter().find(|need| !state.context.agrees_with(need));
+    unmet.map_or(Ok(()), |need| Err(StepError::unmet(need.clone())))
 }
 
 fn precondition(capability: &Capability, scope: &dyn Scope) -> Result<(), StepError> {

@@ -50,6 +50,7 @@ pub(super) fn dispatch(state: &State, question: &Question, verdict: Verdict, now
             }
             None => Event::StepStarted { item, input: state[item].input.is_none().then_some(input) },
         },
+        Proposal::Record => outcome::completed(state, item, Arc::default()),
         Proposal::Skip => Event::StepSkipped { item },
         Proposal::Follow { leader } => Event::ResultClaimed { item, from: leader },
         Proposal::Take { leader, output } if state[leader].phase == Phase::Completed => {
@@ -142,6 +143,7 @@ fn writes<'a>(definition: &'a Definition, tree: impl Iterator<Item = &'a Expansi
     for node in tree.flat_map(Expansion::nodes) {
         match (&node.task, node.intent()) {
             (_, Some(Intent { capabilities, .. })) => targets.extend(offered(capabilities)),
+            (TaskNode::Leaf(_), None) if node.is_bookkeeping() => {}
             (TaskNode::Leaf(_), None) => _ = targets.insert(node.target()),
             (TaskNode::Compound(task), None) if task.expansion.is_some() => {}
             (TaskNode::Compound(task), None) if task.inline_methods.is_none() && !undecided.insert(&task.name) => {}

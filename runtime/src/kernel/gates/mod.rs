@@ -136,6 +136,8 @@ enum Proposal {
     Act { input: Arc<Value> },
     /// Let what the item holds run.
     Enter { input: Arc<Value> },
+    /// Change the facts as a bookkeeping step says, and run nothing.
+    Record,
     /// Do nothing: its `when` is false.
     Skip,
     /// Wait for the same action of an earlier plan.

@@ -42,6 +42,9 @@ fn step(state: &State, id: ItemId) -> Result<Proposal, StepError> {
     if item.kind != Kind::Action {
         return Ok(Proposal::Enter { input });
     }
+    if item.node().is_bookkeeping() {
+        return Ok(Proposal::Record);
+    }
     let spare = if item.is_under_way() { None } else { state.spare_for(id, &input) };
     Ok(spare.map_or(Proposal::Act { input }, |leader| Proposal::Follow { leader }))
 }

@@ -143,5 +143,5 @@ fn completion(state: &State, item: ItemId, output: Arc<Value>, effects: Map<Stri
     let node = state[item].node();
     let is_one_item = node.flow().for_each.is_some() && state[item].kind != Kind::Each;
     let save = node.saves_to(&state.definition).filter(|_| !is_one_item).map(str::to_owned);
-    Event::StepCompleted { item, output, effects, save }
+    Event::StepCompleted { item, output, effects, gives: node.gives.clone(), save }
 }

@@ -190,7 +190,8 @@ impl State {
                 None => Some(Need::Planner),
             },
             (Planning::Idle, Kind::Task) if task.current.is_none() || task.trouble.or(task.news).is_some() => {
-                Some(Need::Now(Due::Unplanned))
+                let is_settling = task.has_facts() && task.children.iter().any(|&step| self[step].is_under_way());
+                (!is_settling).then_some(Need::Now(Due::Unplanned))
             }
             (Planning::Idle, _) if item.phase == Phase::Pending => {
                 self.in_the_way_of(id).is_none().then_some(Need::Now(Due::Ready))

@@ -148,11 +148,13 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.get(*from).ok_or_else(|| Inconsistent(format!("item {from} does not exist")))?;
             state.claim_spare(*item, *from);
         }
-        Event::StepCompleted { item, output, effects, save } => {
+        Event::StepCompleted { item, output, effects, gives, save } => {
             effects.iter().for_each(|(key, value)| state.context.insert(key, value.clone()));
+            gives.iter().for_each(|fact| state.context.establish(fact));
             save.iter().for_each(|key| state.context.insert(key, Arc::clone(output)));
             let waited = matches!(state[*item].phase, Phase::Waiting(_));
-            state.epoch += u64::from(waited || state.is_write(*item) || save.is_some() || !effects.is_empty());
+            let changed_facts = save.is_some() || !effects.is_empty() || !gives.is_empty();
+            state.epoch += u64::from(waited || state.is_write(*item) || changed_facts);
             state.complete(*item, output);
         }
         Event::StepFailed { item, error, output, unsure } => {
@@ -230,7 +232,7 @@ impl State {
         self.close_question(id, Planning::Spent(reason.to_owned()));
         self.task(id).news = None;
         trouble.into_iter().for_each(|trouble| self.escalate(id, trouble));
-        if self.is_lost(id) {
+        if self.is_lost(id) || self.task(id).has_facts() {
             self.refresh_tree(id);
         }
         Ok(())

@@ -174,7 +174,16 @@ impl State {
                 self.escalate(id, trouble);
                 self.refresh_tree(id);
             }
+            self.pause(id);
             self.refresh(id);
+        }
+    }
+
+    /// A plan with facts is not looked at until its running steps have ended. Those that wait for a slot must not take
+    /// their places meanwhile.
+    fn pause(&mut self, id: ItemId) {
+        if self.task(id).has_facts() {
+            self.refresh_children(id);
         }
     }
 
@@ -201,7 +210,9 @@ impl State {
     pub(in crate::kernel) fn failure_at(&self, step: ItemId) -> Option<AdaptationCause> {
         let item = &self[step];
         let failure = StepFailure::new(self.full_id(step), item.node().target(), item.error.clone()?);
-        Some(AdaptationCause::StepFailed(failure.input(item.input.clone().unwrap_or_default())))
+        // In a plan with facts the input tells one action from another, even one that was refused before it began.
+        let planned = || item.plan.has_facts().then(|| item.node().with.render(&self.context).ok())?.map(Arc::new);
+        Some(AdaptationCause::StepFailed(failure.input(item.input.clone().or_else(planned).unwrap_or_default())))
     }
 
     /// Whether it failed, and later steps go on all the same.
@@ -239,6 +250,7 @@ impl State {
         if goal.goal.revise == Revise::AfterEachStep && revisable && own_step {
             let root = goal.root;
             self.task(root).news = Some(id);
+            self.pause(root);
         }
     }
 }

@@ -53,7 +53,11 @@ impl State {
         let mut pools = tasks.map(|task| &task.spares).filter(|spares| !spares.is_empty()).peekable();
         pools.peek()?;
         let key = (self.capability(step)?.name.clone(), with_whole_numbers(input));
-        pools.filter_map(|spares| spares.get(&key)).flatten().copied().find(|&spare| self.may_yield_result(spare))
+        // Work that has since been reversed must be done again: a drive from a to b, after one back to a.
+        let stands = self[step].node().gives.iter().all(|fact| self.context.agrees_with(fact));
+        let serves =
+            |&spare: &ItemId| self.may_yield_result(spare) && (stands || self[spare].phase != Phase::Completed);
+        pools.filter_map(|spares| spares.get(&key)).flatten().copied().find(serves)
     }
 
     /// The writes whose results the steps of a task's next plan may take.

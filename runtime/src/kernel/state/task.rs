@@ -7,7 +7,7 @@ use std::{
 
 use indexmap::IndexMap;
 use planwright_common_spi::Call;
-use planwright_engine_api::{AdaptationCause, CapabilityName, Expansion, ModelName, StepId};
+use planwright_engine_api::{AdaptationCause, CapabilityName, DagPlan, Expansion, ModelName, StepId};
 use serde_json::Value;
 
 use super::Request;
@@ -87,9 +87,18 @@ pub(in crate::kernel) struct Round {
 }
 
 impl Task {
-    /// Whether its steps must wait for its planner to look at a completed one.
+    /// Whether its steps must wait for its planner to look at a completed one or, in a plan with facts, at a failed one.
     pub(super) fn is_reviewing(&self) -> bool {
-        self.news.is_some() || matches!(&self.planning, Planning::Asked(Some(cause)) if !cause.is_setback())
+        let awaits_revision = self.trouble.is_some() && !matches!(self.planning, Planning::Spent(_));
+        self.news.is_some()
+            || matches!(&self.planning, Planning::Asked(Some(cause)) if !cause.is_setback())
+            || (awaits_revision && self.has_facts())
+    }
+
+    /// Whether the steps of its plan need and give facts. Such a plan is revised only while none of them runs, since
+    /// a revision is planned from the facts, and what a running step gives is not among them yet.
+    pub(super) fn has_facts(&self) -> bool {
+        self.current.as_ref().is_some_and(Adopted::has_facts)
     }
 
     /// The vote that a person is asked about, or has approved.
@@ -100,6 +109,10 @@ impl Task {
 }
 
 impl Adopted {
+    pub(in crate::kernel) fn has_facts(&self) -> bool {
+        self.expansion.plan.as_ref().is_some_and(DagPlan::has_facts)
+    }
+
     /// Its steps, in written order.
     pub(in crate::kernel) fn steps(&self) -> impl DoubleEndedIterator<Item = ItemId> + use<> {
         (self.first.0..self.first.0 + self.expansion.nodes().len()).map(ItemId)
