@@ -30,6 +30,7 @@
 //! ```
 
 mod decomposer;
+pub mod hddl;
 mod llm;
 mod methods;
 mod schedule;
