@@ -11,7 +11,7 @@ use crate::{Context, definition::is_default};
 /// That a relation holds of some names, or that it does not.
 ///
 /// The context keeps a relation under one key: as a bool if it has no arguments, as a list of names if it has one, and
-/// otherwise as a list of lists. A missing key holds of nothing. Names are compared without regard to ASCII case.
+/// otherwise as a list of lists. A missing key holds of nothing. Names are compared without regard to case.
 ///
 /// ```
 /// use planwright_engine_api::{Context, Fact};
@@ -53,7 +53,7 @@ impl Fact {
     }
 
     fn is_entry(&self, entry: &Value) -> bool {
-        let is = |name: &Arc<str>, value: &Value| value.as_str().is_some_and(|it| it.eq_ignore_ascii_case(name));
+        let is = |name: &Arc<str>, value: &Value| value.as_str().is_some_and(|it| same_name(it, name));
         match (self.of.as_slice(), entry) {
             (names, Value::Array(values)) => {
                 names.len() == values.len() && names.iter().zip(values).all(|(name, value)| is(name, value))
@@ -69,6 +69,10 @@ impl Fact {
             names => names.iter().map(|name| &**name).collect(),
         }
     }
+}
+
+fn same_name(one: &str, other: &str) -> bool {
+    one.eq_ignore_ascii_case(other) || (!one.is_ascii() && one.to_lowercase() == other.to_lowercase())
 }
 
 impl Context {

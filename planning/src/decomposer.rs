@@ -8,7 +8,7 @@ use planwright_common_spi::{
 };
 use planwright_engine_api::{AdaptationContext, Definition, Expansion, PlanCheck, Problem, StrategyId};
 
-use crate::{LlmDecompositionStrategy, MethodsStrategy, SearchStrategy};
+use crate::{HddlStrategy, LlmDecompositionStrategy, MethodsStrategy, SearchStrategy};
 
 /// Tries a task's strategies in order, and answers the first plan that passes the checker.
 ///
@@ -32,6 +32,7 @@ impl DefaultGoalDecomposer {
         DefaultGoalDecomposer { entries: Vec::new() }
             .strategy(MethodsStrategy::ID, MethodsStrategy::default())
             .revising_strategy(SearchStrategy::ID, SearchStrategy::default())
+            .revising_strategy(HddlStrategy::ID, HddlStrategy::default())
             .revising_strategy(LlmDecompositionStrategy::ID, LlmDecompositionStrategy::default())
     }
 
@@ -105,7 +106,7 @@ impl DefaultGoalDecomposer {
             reasons.extend(objections.into_iter().map(|why| if several { format!("{id}: {why}") } else { why }));
         }
         if candidates.is_empty() {
-            reasons.push("no strategy applies: give the goal `steps` or a `task`; or `achieved`, with capabilities that have `effects`; \
+            reasons.push("no strategy applies: give the goal `steps`, a `task` or `hddl`; or `achieved`, with capabilities that have `effects`; \
                  or a `description`, with a model".to_owned());
         }
         Decomposition::NoPlan(reasons).into()

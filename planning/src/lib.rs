@@ -1,8 +1,8 @@
 //! Planwright's planners: goals in, checked plans out.
 //!
 //! [`DefaultGoalDecomposer`] chooses among strategies by id: [`MethodsStrategy`] is the hierarchical planner,
-//! [`SearchStrategy`] searches over preconditions and effects, and [`LlmDecompositionStrategy`] asks a model. None of
-//! them needs an engine:
+//! [`SearchStrategy`] searches over preconditions and effects, [`HddlStrategy`] plans with an HDDL domain, and
+//! [`LlmDecompositionStrategy`] asks a model. None of them needs an engine:
 //!
 //! ```
 //! use planwright_common_spi::{Decomposition, DecompositionRequest, GoalDecomposer};
@@ -37,6 +37,7 @@ mod schedule;
 mod search;
 
 pub use decomposer::DefaultGoalDecomposer;
+pub use hddl::strategy::HddlStrategy;
 pub use llm::LlmDecompositionStrategy;
 pub use methods::MethodsStrategy;
 pub use search::SearchStrategy;

@@ -5,7 +5,10 @@ use std::{
     hash::Hash,
 };
 
-use planwright_engine_api::{DagPlan, Defects, Dispatch, PlanNode, StepId};
+use indexmap::IndexSet;
+use planwright_engine_api::{
+    Capability, DagPlan, Defects, Dispatch, Expression, PlanNode, Reference, StepId, Template, Variable, WorkerSpec,
+};
 
 /// A plan in the making. `F` is whatever its steps read and write.
 pub(crate) struct Schedule<F> {
@@ -76,4 +79,31 @@ impl<F: Copy + Eq + Hash> Schedule<F> {
     pub(crate) fn into_plan(self) -> Result<DagPlan, Defects> {
         DagPlan::from_nodes(self.nodes)
     }
+}
+
+/// Which of the writable facts a capability reads.
+pub(crate) fn keys_read<'a>(capability: &Capability, writable: &IndexSet<&'a str>) -> Vec<&'a str> {
+    let expressions = templates(capability).flat_map(Template::expressions).chain(&capability.requires);
+    reads(expressions.flat_map(Expression::references), writable)
+}
+
+/// All that is rendered when it runs. A fact that only its worker's settings name must be there just as much.
+pub(crate) fn templates(capability: &Capability) -> impl Iterator<Item = &Template> {
+    let settings = capability.worker.iter().flat_map(WorkerSpec::templates);
+    capability.with.iter().chain(capability.effects.iter()).map(|(_, template)| template).chain(settings)
+}
+
+/// Which of the writable facts these references reach. `context` as a whole reaches them all.
+pub(crate) fn reads<'a, 'r>(
+    references: impl IntoIterator<Item = &'r Reference>,
+    writable: &IndexSet<&'a str>,
+) -> Vec<&'a str> {
+    let mut keys = BTreeSet::<&str>::new();
+    for reference in references.into_iter().filter(|reference| reference.variable() == Variable::Context) {
+        match reference.key() {
+            Some(key) => keys.extend(writable.get(key)),
+            None => keys.extend(writable),
+        }
+    }
+    keys.into_iter().collect()
 }

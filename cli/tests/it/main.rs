@@ -8,6 +8,7 @@ mod chat;
 mod check;
 mod control;
 mod crash;
+mod domains;
 mod example;
 mod interrupt;
 mod model;

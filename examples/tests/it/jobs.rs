@@ -117,3 +117,19 @@ async fn a_models_plan_is_revised_when_the_policy_denies_it() {
     let time = report.step("now").unwrap().output["time"].as_str().unwrap();
     assert_eq!((report.goals[0].revision, &*report.goals[0].output), (1, &json!(format!("#general: It is {time}."))));
 }
+
+#[tokio::test]
+async fn patch_night_moves_the_ledger_elsewhere_when_its_first_move_fails() {
+    let report = example("patch-night").build().unwrap().run(NewCase::new()).await.unwrap();
+    assert_eq!((report.status, report.goals[0].revision), (CaseStatus::Completed, 1));
+    let [failed, beside, instead] =
+        ["migrate-ledger-birch-cedar", "migrate-shop-ash-cedar", "migrate-ledger-birch-damson"]
+            .map(|id| report.step(id).unwrap());
+    assert_eq!([failed.status, instead.status], [StepStatus::Failed, StepStatus::Completed]);
+    assert!(beside.after.iter().all(|step| !step.contains("birch")), "one host waits for the other");
+
+    let mut runs: Vec<[String; 2]> = serde_json::from_value(report.context["runs"].clone()).unwrap();
+    runs.sort();
+    assert_eq!(runs, [["ledger", "damson"], ["mail", "cedar"], ["shop", "cedar"]]);
+    assert_eq!(report.context["cordoned"], json!([]));
+}

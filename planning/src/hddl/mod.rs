@@ -47,6 +47,7 @@ mod plan;
 mod problem;
 mod read;
 mod search;
+pub(crate) mod strategy;
 mod types;
 mod verify;
 mod world;

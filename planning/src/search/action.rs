@@ -3,8 +3,7 @@
 use std::fmt;
 
 use planwright_engine_api::{
-    Capability, EvalError, FinishedStep, Lookup, Prediction, Risk, Scope, Template, Violation, WorkerSpec,
-    nests_too_deep,
+    Capability, EvalError, FinishedStep, Lookup, Prediction, Risk, Scope, Template, Violation, nests_too_deep,
 };
 use serde_json::Value;
 
@@ -119,12 +118,6 @@ impl History<'_> {
         capability.effective_risk() != Risk::Read
             && self.done.iter().any(|done| done.target == *capability.name && same(&done.input))
     }
-}
-
-/// All that is rendered when it runs. A fact that only its worker's settings name must be there just as much.
-pub(super) fn templates(capability: &Capability) -> impl Iterator<Item = &Template> {
-    let settings = capability.worker.iter().flat_map(WorkerSpec::templates);
-    capability.with.iter().chain(capability.effects.iter()).map(|(_, template)| template).chain(settings)
 }
 
 /// Rendering stops at the first value that is still to come, which would hide an error after it.

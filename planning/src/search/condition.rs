@@ -4,7 +4,8 @@ use std::fmt;
 
 use planwright_engine_api::{Capability, EvalError, Expression, Reference, Scope, Template, Variable};
 
-use super::{action::templates, state::Acting};
+use super::state::Acting;
+use crate::schedule::templates;
 
 pub(super) enum Condition<'a> {
     /// One of the `&&` parts of an `achieved` or a `requires`.

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, btree_map::Entry};
 
 use indexmap::{IndexMap, IndexSet};
 use planwright_common_spi::DecompositionRequest;
-use planwright_engine_api::{Capability, Catalog, Context, Expression, Reference, Template, Variable};
+use planwright_engine_api::{Capability, Catalog, Context, Expression};
 
 use super::{
-    action::{Action, History, ONE_STEP, Obstacle, cost_of, templates},
+    action::{Action, History, ONE_STEP, Obstacle, cost_of},
     condition::Condition,
     state::{Acting, AnyState},
 };
+use crate::schedule::{keys_read, reads};
 
 pub(super) struct Domain<'a> {
     pub(super) real: &'a Context,
@@ -50,8 +51,7 @@ impl<'a> Domain<'a> {
                 true => history.certain_obstacle(capability, &capability.with.predict(&anywhere)),
                 false => Some(Obstacle::OutOfScope),
             };
-            let expressions = templates(capability).flat_map(Template::expressions).chain(&capability.requires);
-            let reads = reads(expressions.flat_map(Expression::references).filter(|_| barred.is_none()), &writable);
+            let reads = if barred.is_none() { keys_read(capability, &writable) } else { Vec::new() };
             Action { capability, cost: cost_of(capability), reads, requires: Vec::new(), provides: Vec::new(), barred }
         };
         let (actions, keys) = relevant(capabilities, reads(achieved.references(), &writable), action);
@@ -137,16 +137,4 @@ fn relevant<'a>(
         }
     }
     (actions.into_values().collect(), keys)
-}
-
-/// Which of the writable facts these references reach. `context` as a whole reaches them all.
-fn reads<'a, 'r>(references: impl IntoIterator<Item = &'r Reference>, writable: &IndexSet<&'a str>) -> Vec<&'a str> {
-    let mut keys = BTreeSet::<&str>::new();
-    for reference in references.into_iter().filter(|reference| reference.variable() == Variable::Context) {
-        match reference.key() {
-            Some(key) => keys.extend(writable.get(key)),
-            None => keys.extend(writable),
-        }
-    }
-    keys.into_iter().collect()
 }

@@ -7,6 +7,8 @@ mod engine;
 mod facts;
 #[cfg(feature = "planning")]
 mod generated;
+#[cfg(feature = "planning")]
+mod hddl;
 mod loops;
 #[cfg(feature = "planning")]
 mod models;

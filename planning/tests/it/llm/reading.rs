@@ -130,6 +130,12 @@ async fn every_problem_goes_back_at_once() {
 }
 
 #[tokio::test]
+async fn a_model_cannot_make_facts_so() {
+    let refused = read(json!({ "steps": [{ "do": "tell-all", "gives": [{ "key": "paid" }] }] })).await;
+    assert!(refused.contains("a step may not have `gives`"), "{refused}");
+}
+
+#[tokio::test]
 async fn a_reply_that_is_no_plan_is_refused() {
     let deep = (0..110).fold(json!(1), |inner, _| json!([inner]));
     for (reply, why) in [
