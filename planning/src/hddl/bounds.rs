@@ -1,6 +1,7 @@
 //! What a search may spend, and the meter that holds it to that.
 
 use std::{
+    cell::Cell,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -55,8 +56,8 @@ impl Default for Bounds {
 pub(super) struct Meter {
     bounds: Bounds,
     started: Instant,
-    spent: u64,
-    next_look: u64,
+    spent: Cell<u64>,
+    next_look: Cell<u64>,
 }
 
 impl Meter {
@@ -66,17 +67,17 @@ impl Meter {
     const ADDRESSABLE: u64 = 8 << 30;
 
     pub(super) fn start(bounds: &Bounds) -> Self {
-        Meter { bounds: bounds.clone(), started: Instant::now(), spent: 0, next_look: 0 }
+        Meter { bounds: bounds.clone(), started: Instant::now(), spent: Cell::new(0), next_look: Cell::new(0) }
     }
 
     #[inline]
-    pub(super) fn spend(&mut self, work: usize) -> Result<(), Bound> {
-        self.spent += work as u64;
+    pub(super) fn spend(&self, work: usize) -> Result<(), Bound> {
+        self.spent.set(self.spent() + work as u64);
         if self.spent < self.next_look { Ok(()) } else { self.look() }
     }
 
     pub(super) fn spent(&self) -> u64 {
-        self.spent
+        self.spent.get()
     }
 
     pub(super) fn hold(&self, bytes: usize) -> Result<(), Bound> {
@@ -84,16 +85,16 @@ impl Meter {
     }
 
     #[cold]
-    fn look(&mut self) -> Result<(), Bound> {
+    fn look(&self) -> Result<(), Bound> {
         let Bounds { timeout, work, flag, .. } = &self.bounds;
-        if self.spent > *work {
+        if self.spent() > *work {
             Err(Bound::Work)
         } else if flag.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
             Err(Bound::Flag)
         } else if timeout.is_some_and(|timeout| self.started.elapsed() >= timeout) {
             Err(Bound::Time)
         } else {
-            self.next_look = (self.spent + Meter::STRIDE).min(*work);
+            self.next_look.set((self.spent() + Meter::STRIDE).min(*work));
             Ok(())
         }
     }

@@ -111,6 +111,10 @@ impl Facts {
         lists.fold(all, |shortest, list| if list.len() < shortest.len() { list } else { shortest })
     }
 
+    pub(super) fn predicate(&self, id: FactId) -> PredicateId {
+        self.facts[id.index()].predicate
+    }
+
     #[inline]
     pub(super) fn arguments(&self, id: FactId) -> &[ObjectId] {
         let Fact { predicate, start, .. } = self.facts[id.index()];

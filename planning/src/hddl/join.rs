@@ -69,7 +69,7 @@ impl Query {
         world: &'a World<'_>,
         binding: &mut [Value],
         pending: &mut Vec<usize>,
-        meter: &mut Meter,
+        meter: &Meter,
     ) -> Result<Refined<'a>, Bound> {
         pending.clear();
         pending.extend(0..self.tests.len());
@@ -101,6 +101,14 @@ impl Query {
         }
     }
 
+    /// A condition without variables that does not hold.
+    pub(super) fn lacks(&self, world: &World<'_>) -> Option<&Literal> {
+        self.tests.iter().filter(|test| test.variables.is_empty()).find_map(|test| match &test.formula {
+            Formula::Literal(literal) if world.may_have(&literal.atom, &[]) != literal.holds => Some(literal),
+            _ => None,
+        })
+    }
+
     /// The choice of an object for a variable that no fact narrows down.
     fn by_type<'a>(&self, world: &'a World<'_>, binding: &[Value]) -> Option<Choice<'a>> {
         let choice = |&variable: &VariableId| {
@@ -120,12 +128,7 @@ enum Attempt<'a> {
 
 impl Test {
     #[inline]
-    fn attempt<'a>(
-        &'a self,
-        world: &'a World<'_>,
-        binding: &mut [Value],
-        meter: &mut Meter,
-    ) -> Result<Attempt<'a>, Bound> {
+    fn attempt<'a>(&'a self, world: &'a World<'_>, binding: &mut [Value], meter: &Meter) -> Result<Attempt<'a>, Bound> {
         let has_open = |variables: &[VariableId]| variables.iter().any(|variable| binding[variable.index()].is_open());
         if !has_open(&self.variables) {
             return Ok(if world.satisfies(&self.formula, binding, meter)? { Attempt::Passed } else { Attempt::Failed });

@@ -67,13 +67,15 @@ pub(super) fn ground<'a>(terms: &'a [Term], binding: &'a [Value]) -> impl Argume
 pub(super) struct World<'p> {
     pub(super) facts: Facts,
     pub(super) types: &'p Types,
+    /// Whether every fact counts as false, besides being true if it holds, and no action changes any.
+    pub(super) is_relaxed: bool,
     kinds: Vec<TypeId>,
     members: Vec<Vec<ObjectId>>,
 }
 
 impl<'p> World<'p> {
     /// The world at the start of a problem.
-    pub(super) fn new(problem: &'p Problem, meter: &mut Meter) -> Result<Self, Bound> {
+    pub(super) fn new(problem: &'p Problem, meter: &Meter) -> Result<Self, Bound> {
         let (declared, held) = (&*problem.domain.declared, problem.bytes());
         let types = &declared.types;
         let mut facts = Facts::new(declared);
@@ -89,7 +91,13 @@ impl<'p> World<'p> {
             problem.objects.iter().filter(|&(_, &kind)| types.is_within(kind, wider)).map(|(it, _)| it).collect()
         };
         let members = types.names.iter().map(members_of).collect();
-        Ok(World { facts, types, kinds: problem.objects.iter().map(|(_, &kind)| kind).collect(), members })
+        Ok(World {
+            facts,
+            types,
+            is_relaxed: false,
+            kinds: problem.objects.iter().map(|(_, &kind)| kind).collect(),
+            members,
+        })
     }
 
     pub(super) fn members(&self, kind: TypeId) -> &[ObjectId] {
@@ -140,6 +148,9 @@ impl<'p> World<'p> {
 
     /// Makes an effect true, and gives its fact if that changed.
     pub(super) fn apply(&mut self, effect: &Literal, binding: &[Value]) -> Option<FactId> {
+        if self.is_relaxed {
+            return None;
+        }
         let (predicate, arguments) = (effect.atom.predicate, ground(&effect.atom.terms, binding));
         let fact = if effect.holds {
             self.facts.intern(predicate, arguments)
@@ -154,11 +165,25 @@ impl<'p> World<'p> {
 
     /// Whether a formula holds, where all its variables are bound.
     #[inline]
-    pub(super) fn satisfies(&self, formula: &Formula, binding: &[Value], meter: &mut Meter) -> Result<bool, Bound> {
+    pub(super) fn satisfies(&self, formula: &Formula, binding: &[Value], meter: &Meter) -> Result<bool, Bound> {
         match formula {
-            Formula::Literal(Literal { atom, holds }) => Ok(self.has(atom, ground(&atom.terms, binding)) == *holds),
+            Formula::Literal(Literal { atom, holds }) => Ok(self.agrees(atom, *holds, ground(&atom.terms, binding))),
             _ => Evaluation { world: self, binding, quantified: Vec::new(), meter }.of(formula),
         }
+    }
+
+    /// Whether a positive literal holds, for some objects in place of its open variables, as far as an index can tell.
+    pub(super) fn may_have(&self, atom: &Atom, binding: &[Value]) -> bool {
+        let known = atom.terms.iter().map(|&term| Value::of(term, binding).get().ok());
+        match known.clone().all(|object| object.is_some()) {
+            true => self.has(atom, ground(&atom.terms, binding)),
+            false => !self.facts.candidates(atom.predicate, known).is_empty(),
+        }
+    }
+
+    #[inline]
+    fn agrees(&self, atom: &Atom, holds: bool, arguments: impl Arguments) -> bool {
+        if holds { self.has(atom, arguments) } else { self.is_relaxed || !self.has(atom, arguments) }
     }
 
     #[inline]
@@ -171,7 +196,7 @@ struct Evaluation<'a> {
     world: &'a World<'a>,
     binding: &'a [Value],
     quantified: Vec<ObjectId>,
-    meter: &'a mut Meter,
+    meter: &'a Meter,
 }
 
 impl Evaluation<'_> {
@@ -179,7 +204,7 @@ impl Evaluation<'_> {
         self.meter.spend(1)?;
         match formula {
             Formula::Literal(Literal { atom, holds }) => {
-                Ok(self.world.has(atom, atom.terms.iter().map(|&term| self.object(term))) == *holds)
+                Ok(self.world.agrees(atom, *holds, atom.terms.iter().map(|&term| self.object(term))))
             }
             &Formula::Equal { terms: [one, other], holds } => Ok((self.object(one) == self.object(other)) == holds),
             &Formula::Sort { term, kind, holds } => Ok(self.world.is_a(self.object(term), kind) == holds),

@@ -4,14 +4,17 @@
 //! [`recipe`] moves each condition of a method as far forward as it can be tested.
 
 mod effects;
+mod landmarks;
 mod needs;
 mod recipe;
 
 use std::collections::VecDeque;
 
+use fixedbitset::FixedBitSet;
+
 use super::{
     domain::Declarations,
-    model::{Callee, Formula, Id, Network, TaskId},
+    model::{Callee, Formula, Id, Literal, Network, TaskId},
 };
 pub(super) use effects::{Effect, Slot};
 pub(super) use recipe::{Recipe, Work};
@@ -28,6 +31,8 @@ pub(super) struct Analysis {
 pub(super) struct Summaries {
     tasks: Vec<Summary>,
     actions: Vec<Summary>,
+    /// The predicates of which some action makes a fact false, and true.
+    made: [FixedBitSet; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +41,8 @@ pub(super) struct Summary {
     pub(super) effects: Vec<Effect>,
     /// What holds whenever it can be carried out; none if it never can.
     needs: Option<Vec<Formula>>,
+    /// What it asks for or gives at some time; none if it can never be carried out.
+    landmarks: Option<Vec<landmarks::Landmark>>,
     /// The fewest tasks and actions that it can come to, itself included.
     size: u32,
 }
@@ -45,17 +52,31 @@ impl Analysis {
         let action = |(_, action)| Summary {
             effects: effects::of_action(action),
             needs: Some(needs::of_action(action)),
+            landmarks: Some(landmarks::of_action(action)),
             size: 1,
         };
+        let effects = || declared.actions.iter().flat_map(|(_, action)| &action.effects);
+        let made = |holds| effects().filter(|it| it.holds == holds).map(|it| it.atom.predicate.index()).collect();
         let mut summaries = Summaries {
-            tasks: vec![Summary { effects: Vec::new(), needs: None, size: u32::MAX }; declared.tasks.len()],
+            made: [false, true].map(made),
+            tasks: vec![
+                Summary { effects: Vec::new(), needs: None, landmarks: None, size: u32::MAX };
+                declared.tasks.len()
+            ],
             actions: declared.actions.iter().map(action).collect(),
         };
         summaries.settle(declared, effects::of_task, |summary| &mut summary.effects);
         summaries.settle(declared, needs::of_task, |summary| &mut summary.needs);
+        summaries.settle(declared, landmarks::of_task, |summary| &mut summary.landmarks);
         summaries.settle(declared, size_of_task, |summary| &mut summary.size);
         let recipes = declared.methods.iter().map(|(_, method)| Recipe::of_method(method, declared, &summaries));
         Analysis { recipes: recipes.collect(), summaries }
+    }
+}
+
+impl Summary {
+    pub(super) fn can_end(&self) -> bool {
+        self.needs.is_some()
     }
 }
 
@@ -65,6 +86,11 @@ impl Summaries {
             Callee::Task(task) => &self.tasks[task.index()],
             Callee::Action(action) => &self.actions[action.index()],
         }
+    }
+
+    /// Whether any action makes a fact of this predicate so.
+    fn may_make(&self, Literal { atom, holds }: &Literal) -> bool {
+        self.made[usize::from(*holds)].contains(atom.predicate.index())
     }
 
     /// Recomputes one field of the tasks' summaries, each from those of its subtasks, until none changes.
@@ -95,6 +121,17 @@ impl Summaries {
             }
         }
     }
+}
+
+/// What is in all of the lists, in order; none if there is no list.
+fn common<T: Ord>(lists: impl Iterator<Item = Vec<T>>) -> Option<Vec<T>> {
+    let mut common = lists.reduce(|mut common, own| {
+        common.retain(|it| own.contains(it));
+        common
+    })?;
+    common.sort_unstable();
+    common.dedup();
+    Some(common)
 }
 
 fn size_of_task(task: TaskId, declared: &Declarations, summaries: &Summaries) -> u32 {

@@ -10,7 +10,7 @@ use crate::hddl::{
 };
 
 /// How many subtasks a condition is moved past, so that the work on a long network is linear.
-const REACH: usize = 32;
+pub(super) const REACH: usize = 32;
 
 pub(super) fn of_action(action: &Action) -> Vec<Formula> {
     action.conditions.iter().filter(|condition| can_move(condition)).cloned().collect()
@@ -18,14 +18,7 @@ pub(super) fn of_action(action: &Action) -> Vec<Formula> {
 
 pub(super) fn of_task(task: TaskId, declared: &Declarations, summaries: &Summaries) -> Option<Vec<Formula>> {
     let methods = declared.tasks[task].methods.iter().map(|&method| &declared.methods[method]);
-    let mut common =
-        methods.filter_map(|method| of_method(method, declared, summaries)).reduce(|mut common, own| {
-            common.retain(|need| own.contains(need));
-            common
-        })?;
-    common.sort_unstable();
-    common.dedup();
-    Some(common)
+    super::common(methods.filter_map(|method| of_method(method, declared, summaries)))
 }
 
 fn of_method(
@@ -36,11 +29,15 @@ fn of_method(
     let view = View { network, types: &declared.types, objects: &declared.constants };
     let own = network.conditions.iter().filter(|condition| can_move(condition)).cloned();
     let pulled = of_subtasks(view, summaries)?.into_iter().filter(|need| need.earliest == 0).map(|need| need.formula);
+    Some(own.chain(pulled).filter_map(|need| outward(&need, head)).collect())
+}
+
+/// A method's formula in terms of its task's parameters; none if it has a variable that is the method's own.
+pub(super) fn outward(formula: &Formula, head: &[Term]) -> Option<Formula> {
     let position =
         |term| head.iter().position(|&own| own == term).map(|position| Term::Variable(VariableId::new(position)));
-    let is_outer = |need: &Formula| need.variables().into_iter().all(|it| position(Term::Variable(it)).is_some());
-    let outward = |need: Formula| need.map(&mut |term| term.variable().and(position(term)).unwrap_or(term));
-    Some(own.chain(pulled).filter(is_outer).map(outward).collect())
+    let is_outer = formula.variables().into_iter().all(|it| position(Term::Variable(it)).is_some());
+    is_outer.then(|| formula.map(&mut |term| term.variable().and(position(term)).unwrap_or(term)))
 }
 
 /// A condition of one subtask, which must hold all the way from before an earlier one.

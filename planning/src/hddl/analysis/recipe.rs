@@ -3,7 +3,8 @@
 use super::{
     Summaries,
     effects::View,
-    needs::{self, Need},
+    landmarks,
+    needs::{self, Need, REACH},
 };
 use crate::hddl::{
     Problem,
@@ -25,25 +26,43 @@ pub(in crate::hddl) struct Recipe {
     pub(in crate::hddl) last_use: Vec<u32>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(in crate::hddl) struct Step {
     pub(in crate::hddl) query: Query,
     pub(in crate::hddl) work: Work,
     /// The fewest tasks and actions that this step and the later ones can come to.
     pub(in crate::hddl) size: u32,
+    /// What this step and the later ones will ask for, and may have to bring about first.
+    pub(in crate::hddl) hopes: Vec<Literal>,
+    /// What later steps need, and this one's task may destroy but cannot restore.
+    pub(in crate::hddl) protects: Vec<Literal>,
+    /// What later steps need, and this one's task may destroy, with nothing in between that is sure to restore it.
+    pub(in crate::hddl) spares: Vec<Literal>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(in crate::hddl) enum Work {
-    Act { action: ActionId, arguments: Vec<Term>, effects: Vec<Literal> },
-    Call { task: TaskId, arguments: Vec<Term> },
+    Act {
+        action: ActionId,
+        arguments: Vec<Term>,
+        effects: Vec<Literal>,
+    },
+    Call {
+        task: TaskId,
+        arguments: Vec<Term>,
+    },
+    #[default]
     End,
 }
 
 impl Recipe {
     pub(super) fn of_method(method: &Method, declared: &Declarations, summaries: &Summaries) -> Option<Recipe> {
         let view = View { network: &method.network, types: &declared.types, objects: &declared.constants };
-        Recipe::new(view, &method.head, &declared.tasks[method.task].parameters, declared, summaries)
+        let mut recipe = Recipe::new(view, &method.head, &declared.tasks[method.task].parameters, declared, summaries)?;
+        for (position, step) in recipe.steps.iter_mut().enumerate() {
+            step.hopes = landmarks::hopes(&method.network.subtasks[position..], summaries);
+        }
+        Some(recipe)
     }
 
     /// The recipe of a problem's own network, whose last step tests the goal.
@@ -66,7 +85,7 @@ impl Recipe {
     ) -> Option<Recipe> {
         let network = view.network;
         let mut steps: Vec<Step> = network.subtasks.iter().map(|subtask| step(subtask, declared)).collect();
-        steps.push(Step { query: Query::default(), work: Work::End, size: 0 });
+        steps.push(Step::default());
         for (position, subtask) in network.subtasks.iter().enumerate().rev() {
             steps[position].size = steps[position + 1].size.saturating_add(summaries.of(subtask.callee).size);
         }
@@ -92,6 +111,18 @@ impl Recipe {
             for position in (need.earliest..need.origin).filter(|&it| uses.is_worth_testing(&need, it, summaries)) {
                 steps[position].query.expect(need.formula.clone(), &variables(&network.subtasks[position].arguments));
             }
+            if let Formula::Literal(literal) = &need.formula {
+                for position in (need.origin.saturating_sub(REACH)..need.origin).rev() {
+                    let (subtask, Step { protects, spares, .. }) = (&network.subtasks[position], &mut steps[position]);
+                    let list = if position >= need.earliest { protects } else { spares };
+                    if position < need.earliest && landmarks::sees_to(subtask, literal, summaries) {
+                        break;
+                    }
+                    if view.may_set(subtask, literal, !literal.holds, summaries) && !list.contains(literal) {
+                        list.push(literal.clone());
+                    }
+                }
+            }
         }
         Some(Recipe {
             head: head.to_vec(),
@@ -114,7 +145,7 @@ fn step(Subtask { callee, arguments }: &Subtask, declared: &Declarations) -> Ste
             Work::Act { action, arguments: arguments.clone(), effects }
         }
     };
-    Step { query, work, size: 0 }
+    Step { query, work, ..Step::default() }
 }
 
 fn variables(terms: &[Term]) -> Vec<VariableId> {

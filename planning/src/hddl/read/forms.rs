@@ -170,7 +170,7 @@ pub(super) fn typed_list(mut items: List<'_>) -> Result<Vec<Typed<'_>>, Fault> {
                 continue;
             }
         };
-        if let Some(head) = kind.list("").ok().and_then(|list| list.peek()) {
+        if let Some(head) = kind.as_list().and_then(|list| list.peek()) {
             refuse_unsupported(head)?;
         }
         kind.word("a type")?;

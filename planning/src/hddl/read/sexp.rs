@@ -85,6 +85,11 @@ impl<'a> Sexp<'a> {
         (start < end).then(|| &self.tape.source[start as usize..end as usize])
     }
 
+    pub(super) fn as_list(self) -> Option<List<'a>> {
+        let Cell { start, end, next } = self.cell();
+        (start == end).then_some(List { tape: self.tape, next: self.index + 1, end: next, start })
+    }
+
     pub(super) fn is(self, keyword: &str) -> bool {
         self.as_word().is_some_and(|word| word.eq_ignore_ascii_case(keyword))
     }
@@ -96,9 +101,7 @@ impl<'a> Sexp<'a> {
 
     /// The list, or a fault that says what was `expected`.
     pub(super) fn list(self, expected: &str) -> Result<List<'a>, Fault> {
-        let Cell { start, end, next } = self.cell();
-        let list = List { tape: self.tape, next: self.index + 1, end: next, start };
-        if start == end { Ok(list) } else { Err(self.unexpected(expected)) }
+        self.as_list().ok_or_else(|| self.unexpected(expected))
     }
 
     pub(super) fn unexpected(self, expected: &str) -> Fault {

@@ -7,7 +7,7 @@
 
 use hashbrown::{HashTable, hash_table::Entry};
 
-use super::states::StateId;
+use super::{protections::Protected, states::StateId};
 use crate::hddl::{
     bounds::{bytes, table_bytes},
     model::MethodId,
@@ -45,14 +45,21 @@ impl CallId {
     pub(super) const ROOT: CallId = CallId(0);
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Call {
-    key: u64,
+    /// What it must leave alone.
+    pub(super) protected: Protected,
     /// The one of the problem's own tasks that it serves.
     pub(super) stage: u32,
-    /// The fewest tasks and actions that can be left of that stage when it ends, for its first caller.
-    pub(super) size_after: u32,
+    /// The cost of what is left of that stage when it ends, for its first caller.
+    pub(super) cost_after: u32,
     /// Whether its callers learn nothing from it but a state.
     pub(super) is_ground: bool,
+}
+
+struct Row {
+    call: Call,
+    key: u64,
     /// The newest entry of each of its lists in [`Chart::entries`].
     lists: [u32; 2],
 }
@@ -82,7 +89,7 @@ pub(super) enum Deed {
 
 pub(super) struct Chart {
     pub(super) values: Vec<Value>,
-    calls: Vec<Call>,
+    calls: Vec<Row>,
     table: HashTable<u32>,
     /// Callers and answers, each with the entry before it in its list.
     entries: Vec<(Item, u32)>,
@@ -96,7 +103,11 @@ impl Chart {
     pub(super) fn new() -> Chart {
         Chart {
             values: Vec::new(),
-            calls: vec![Call { key: 0, stage: 0, size_after: 0, is_ground: false, lists: [Chart::END; 2] }],
+            calls: vec![Row {
+                call: Call { protected: Protected::NOTHING, stage: 0, cost_after: 0, is_ground: false },
+                key: 0,
+                lists: [Chart::END; 2],
+            }],
             table: HashTable::new(),
             entries: Vec::new(),
             traces: Vec::new(),
@@ -110,26 +121,20 @@ impl Chart {
     }
 
     /// The call with this key; as an error, if it had to be made.
-    pub(super) fn find_call(
-        &mut self,
-        key: u64,
-        stage: u32,
-        size_after: u32,
-        is_ground: bool,
-    ) -> Result<CallId, CallId> {
+    pub(super) fn find_call(&mut self, key: u64, new: Call) -> Result<CallId, CallId> {
         let key_of = |call: &u32| self.calls[*call as usize].key;
         match self.table.entry(key, |call| key_of(call) == key, key_of) {
             Entry::Occupied(known) => Ok(CallId(*known.get())),
             Entry::Vacant(room) => {
                 let call = *room.insert(self.calls.len() as u32).get();
-                self.calls.push(Call { key, stage, size_after, is_ground, lists: [Chart::END; 2] });
+                self.calls.push(Row { call: new, key, lists: [Chart::END; 2] });
                 Err(CallId(call))
             }
         }
     }
 
     pub(super) fn call(&self, call: CallId) -> &Call {
-        &self.calls[call.0 as usize]
+        &self.calls[call.0 as usize].call
     }
 
     pub(super) fn enlist(&mut self, call: CallId, side: Side, item: Item) {
@@ -139,7 +144,7 @@ impl Chart {
 
     /// Newest first.
     pub(super) fn list(&self, call: CallId, side: Side) -> impl Iterator<Item = Item> {
-        let newest = self.entries.get(self.call(call).lists[side as usize] as usize);
+        let newest = self.entries.get(self.calls[call.0 as usize].lists[side as usize] as usize);
         std::iter::successors(newest, |(_, before)| self.entries.get(*before as usize)).map(|(item, _)| *item)
     }
 

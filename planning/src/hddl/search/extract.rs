@@ -4,20 +4,12 @@ use super::{
     Setting,
     chart::{Chart, Deed, TraceId},
 };
-use crate::hddl::{
-    Bound, Plan,
-    bounds::{Meter, bytes},
-};
+use crate::hddl::{Bound, Plan, bounds::bytes};
 
 /// A trace may use one answer many times, so the plan can be far larger than the search that `held` these bytes.
-pub(super) fn plan<'p>(
-    setting: &Setting<'p>,
-    chart: &Chart,
-    trace: TraceId,
-    held: usize,
-    meter: &mut Meter,
-) -> Result<Plan<'p>, Bound> {
-    let mut plan = Plan { problem: setting.problem, methods: Vec::new(), values: Vec::new() };
+pub(super) fn plan<'p>(setting: &Setting<'p>, chart: &Chart, trace: TraceId, held: usize) -> Result<Plan<'p>, Bound> {
+    let Setting { problem, meter, .. } = setting;
+    let mut plan = Plan { problem, methods: Vec::new(), values: Vec::new() };
     let mut agenda = vec![Deed::Subtask(trace)];
     while let Some(deed) = agenda.pop() {
         meter.spend(1)?;

@@ -1,55 +1,44 @@
 //! The items that wait to be worked on, and which comes next.
 
-use std::{cmp::Ordering, collections::BinaryHeap};
+use std::{
+    cmp::{Ordering, Reverse},
+    collections::BinaryHeap,
+};
 
 use super::chart::Item;
 use crate::hddl::bounds::bytes;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Tactic {
-    pub(super) order: u8,
-    pub(super) shortest_first: bool,
-    pub(super) shuffled: bool,
-    pub(super) novelty: u8,
-}
-
+/// Gives the items without a rank, newest first, and then the others: the highest, and of those the newest.
+#[derive(Default)]
 pub(super) struct Frontier {
-    order: u8,
     stack: Vec<Item>,
     heap: BinaryHeap<Ranked>,
     pushed: u32,
 }
 
-struct Ranked(u128, Item);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank {
+    pub(super) stage: u32,
+    pub(super) thrift: Reverse<u64>,
+}
+
+struct Ranked {
+    rank: Rank,
+    arrival: u32,
+    item: Item,
+}
 
 impl Frontier {
-    pub(super) fn new(order: u8) -> Frontier {
-        Frontier { order, stack: Vec::new(), heap: BinaryHeap::new(), pushed: 0 }
-    }
-
-    pub(super) fn push(&mut self, item: Item, stage: u32, size: u32) {
-        self.pushed += 1;
-        let (a, b) = match self.order {
-            0 => return self.stack.push(item),
-            1 => (item.unmet, 0),
-            2 => (item.staleness, 0),
-            3 => (item.unmet, item.staleness),
-            4 => (item.unmet, item.depth.saturating_add(size)),
-            5 => (item.unmet, size),
-            6 => (item.staleness, size),
-            7 => (item.staleness, item.depth.saturating_add(size)),
-            8 => (item.unmet, item.staleness.saturating_add(size)),
-            9 => (item.unmet, item.depth.saturating_add(size.saturating_mul(3))),
-            _ => (item.unmet, item.staleness.saturating_mul(1024).saturating_add(size)),
-        };
-        self.heap.push(Ranked(
-            u128::from(stage) << 96 | u128::from(!a) << 64 | u128::from(!b) << 32 | u128::from(self.pushed),
-            item,
-        ));
+    pub(super) fn push(&mut self, item: Item, rank: Option<Rank>) {
+        self.pushed = self.pushed.wrapping_add(1);
+        match rank {
+            Some(rank) => self.heap.push(Ranked { rank, arrival: self.pushed, item }),
+            None => self.stack.push(item),
+        }
     }
 
     pub(super) fn pop(&mut self) -> Option<Item> {
-        self.stack.pop().or_else(|| self.heap.pop().map(|it| it.1))
+        self.stack.pop().or_else(|| self.heap.pop().map(|ranked| ranked.item))
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -63,17 +52,20 @@ impl Frontier {
 
 impl Ord for Ranked {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.0.cmp(&other.0)
+        (self.rank, self.arrival).cmp(&(other.rank, other.arrival))
     }
 }
+
 impl PartialOrd for Ranked {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
+
 impl PartialEq for Ranked {
     fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
+        self.cmp(other).is_eq()
     }
 }
+
 impl Eq for Ranked {}

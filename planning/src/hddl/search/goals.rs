@@ -1,4 +1,4 @@
-//! The goal's facts, and how long each can wait.
+//! The facts that a run aims at, and how long each can wait.
 //!
 //! A stage is one of the problem's own tasks. After the last stage that may bring a fact about, it must hold for good.
 
@@ -9,84 +9,111 @@ use crate::hddl::{
     analysis::{Effect, Slot},
     bounds::Meter,
     facts::Facts,
-    model::{FactId, Formula, Id, Literal, ObjectId, Term},
+    model::{FactId, Formula, Id, Literal, ObjectId, Subtask, Term},
     world::{World, ground},
 };
 
-pub(super) struct Goals<'p> {
-    goals: Vec<Goal<'p>>,
-    /// By fact, as far as the last that is a goal.
-    by_fact: Vec<Option<u32>>,
-    /// By stage: the goals that must hold from its start on.
-    due: Vec<Vec<u32>>,
+#[derive(Default)]
+pub(super) struct Goals {
+    /// By fact, as far as the last that is aimed at.
+    aims: Vec<Aim>,
+    /// By stage: what must hold from its start on.
+    due: Vec<Vec<(FactId, Literal)>>,
 }
 
-struct Goal<'p> {
-    literal: &'p Literal,
-    fact: FactId,
+#[derive(Clone, Copy)]
+struct Aim {
+    holds: bool,
+    /// How many goals it counts for.
+    worth: u32,
+    /// The stage from which it must be met.
     due: u32,
 }
 
-impl<'p> Goals<'p> {
-    /// None if the goal asks for a fact and for its negation.
-    pub(super) fn new(problem: &'p Problem, world: &mut World<'_>, meter: &mut Meter) -> Result<Option<Self>, Bound> {
+impl Aim {
+    const NONE: Aim = Aim { holds: true, worth: 0, due: u32::MAX };
+}
+
+impl Goals {
+    /// Those of a problem that has no [`contradiction`].
+    ///
+    /// To the cautious, a fact is due after the last stage that also names one of its objects, if any does.
+    pub(super) fn of(
+        problem: &Problem,
+        is_cautious: bool,
+        world: &mut World<'_>,
+        meter: &Meter,
+    ) -> Result<Self, Bound> {
+        let mut undated = HashMap::<_, Vec<_>>::new();
+        for literal @ Literal { atom, holds } in literals(problem) {
+            let fact = world.facts.intern(atom.predicate, ground(&atom.terms, &[]));
+            undated.entry((atom.predicate, *holds)).or_default().push((fact, literal.clone()));
+        }
         let stages = &problem.network.subtasks;
-        let mut goals = Goals { goals: Vec::new(), by_fact: Vec::new(), due: vec![Vec::new(); stages.len() + 1] };
-        let mut undated = HashMap::<_, Vec<u32>>::new();
-        for goal in &problem.goal {
-            let Formula::Literal(literal) = goal else { continue };
-            let fact = world.facts.intern(literal.atom.predicate, ground(&literal.atom.terms, &[]));
-            goals.by_fact.resize(goals.by_fact.len().max(fact.index() + 1), None);
-            match goals.of(fact) {
-                Some(same) if same.literal.holds == literal.holds => continue,
-                Some(_) => return Ok(None),
-                None => goals.by_fact[fact.index()] = Some(goals.goals.len() as u32),
+        let mut due = vec![Vec::new(); stages.len() + 1];
+        for must_name in is_cautious.then_some(true).into_iter().chain([false]) {
+            for (stage, Subtask { callee, arguments }) in stages.iter().enumerate().rev() {
+                for effect in &problem.domain.analysis.summaries.of(*callee).effects {
+                    let Some(candidates) = undated.get_mut(&(effect.predicate, effect.holds)) else { continue };
+                    meter.spend(candidates.len() / 8)?;
+                    due[stage + 1].extend(candidates.extract_if(.., |(fact, Literal { atom, .. })| {
+                        may_make(effect, arguments, world.facts.arguments(*fact), world)
+                            && (!must_name || atom.terms.iter().any(|term| arguments.contains(term)))
+                    }));
+                }
             }
-            undated.entry((literal.atom.predicate, literal.holds)).or_default().push(goals.goals.len() as u32);
-            goals.goals.push(Goal { literal, fact, due: 0 });
         }
-        for (stage, subtask) in stages.iter().enumerate().rev() {
-            for effect in &problem.domain.analysis.summaries.of(subtask.callee).effects {
-                let Some(candidates) = undated.get_mut(&(effect.predicate, effect.holds)) else { continue };
-                meter.spend(candidates.len() / 8)?;
-                let may_make = |goal: &mut u32| {
-                    may_make(effect, &subtask.arguments, world.facts.arguments(goals.goals[*goal as usize].fact), world)
-                };
-                goals.due[stage + 1].extend(candidates.extract_if(.., may_make));
-            }
-            goals.due[stage + 1].iter().for_each(|&goal| goals.goals[goal as usize].due = stage as u32 + 1);
+        due[0].extend(undated.into_values().flatten());
+        due[0].sort_unstable();
+        let mut goals = Goals::default();
+        for (stage, (fact, literal)) in (0..).zip(&due).flat_map(|(stage, own)| own.iter().map(move |it| (stage, it))) {
+            *goals.aim(*fact) = Aim { holds: literal.holds, worth: 1, due: stage };
         }
-        goals.due[0] = (0..goals.goals.len() as u32).filter(|&goal| goals.goals[goal as usize].due == 0).collect();
-        Ok(Some(goals))
+        Ok(Goals { due, ..goals })
     }
 
-    pub(super) fn count_unmet(&self, facts: &Facts) -> u32 {
-        self.goals.iter().filter(|goal| !goal.is_met(facts)).count() as u32
+    /// Adds a fact that is worth reaching, though it is never due.
+    pub(super) fn hint(&mut self, fact: FactId, worth: u32) {
+        let aim = self.aim(fact);
+        aim.worth += if aim.holds { worth } else { 0 };
     }
 
-    /// How many goals are unmet after these changes; none if one of them is lost for good.
+    /// The worth of what is not met.
+    pub(super) fn unmet(&self, facts: &Facts) -> u32 {
+        let aims = self.aims.iter().enumerate();
+        aims.filter(|(fact, aim)| facts.holds(FactId::new(*fact)) != aim.holds).map(|(_, aim)| aim.worth).sum()
+    }
+
+    /// What is unmet after these changes; none if a goal is lost for good.
     pub(super) fn after(&self, unmet: u32, changes: &[FactId], stage: u32, facts: &Facts) -> Option<u32> {
-        changes.iter().filter_map(|&fact| self.of(fact)).try_fold(unmet, |unmet, goal| match goal.is_met(facts) {
-            true => Some(unmet - 1),
-            false => (stage < goal.due).then_some(unmet + 1),
+        changes.iter().try_fold(unmet, |unmet, &fact| match self.aims.get(fact.index()) {
+            None => Some(unmet),
+            Some(aim) if facts.holds(fact) == aim.holds => Some(unmet - aim.worth),
+            Some(aim) => (stage < aim.due).then_some(unmet + aim.worth),
         })
     }
 
     /// A goal that should hold by the start of this stage, and does not.
-    pub(super) fn overdue(&self, stage: u32, facts: &Facts) -> Option<&'p Literal> {
-        let mut due = self.due[stage as usize].iter().map(|&goal| &self.goals[goal as usize]);
-        due.find(|goal| !goal.is_met(facts)).map(|goal| goal.literal)
+    pub(super) fn overdue(&self, stage: u32, facts: &Facts) -> Option<&Literal> {
+        let mut due = self.due.get(stage as usize)?.iter();
+        due.find(|(fact, literal)| facts.holds(*fact) != literal.holds).map(|(_, literal)| literal)
     }
 
-    fn of(&self, fact: FactId) -> Option<&Goal<'p>> {
-        Some(&self.goals[(*self.by_fact.get(fact.index())?)? as usize])
+    fn aim(&mut self, fact: FactId) -> &mut Aim {
+        self.aims.resize(self.aims.len().max(fact.index() + 1), Aim::NONE);
+        &mut self.aims[fact.index()]
     }
 }
 
-impl Goal<'_> {
-    fn is_met(&self, facts: &Facts) -> bool {
-        facts.holds(self.fact) == self.literal.holds
-    }
+/// A fact that the goal asks for together with its negation.
+pub(super) fn contradiction(problem: &Problem) -> Option<&Literal> {
+    let mut literals: Vec<_> = literals(problem).collect();
+    literals.sort_unstable_by_key(|literal| (&literal.atom, literal.holds));
+    literals.windows(2).find(|pair| pair[0].atom == pair[1].atom && pair[0] != pair[1]).map(|pair| pair[1])
+}
+
+fn literals(problem: &Problem) -> impl Iterator<Item = &Literal> {
+    problem.goal.iter().filter_map(|goal| if let Formula::Literal(literal) = goal { Some(literal) } else { None })
 }
 
 fn may_make(effect: &Effect, arguments: &[Term], fact: &[ObjectId], world: &World<'_>) -> bool {

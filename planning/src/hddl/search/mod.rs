@@ -1,11 +1,22 @@
-//! The search.
+//! The search for a plan.
+//!
+//! A [run](run::Run) goes through the tasks in the order of execution, with variables bound as late as they can be, and
+//! a [chart] keeps it from doing anything twice. It drops what can no longer reach the [goals], or what spoils
+//! a fact under [protections]. Which alternative it tries first is up to its tactic; the runs of several
+//! [tactics] take turns in the [portfolio] until one of them has a plan or has tried everything.
 
 mod chart;
 mod extract;
 mod frontier;
 mod goals;
+mod hints;
+mod portfolio;
+mod protections;
 mod run;
 mod states;
+mod tactics;
+#[cfg(test)]
+mod tests;
 
 use super::{
     NoPlan, Plan, Problem,
@@ -13,58 +24,38 @@ use super::{
     bounds::Meter,
     facts::Arguments,
     model::{ActionId, Id, MethodId, TaskId},
-    world::World,
 };
-use frontier::Tactic;
-use goals::Goals;
-use run::{Ending, Run};
+use tactics::Tactic;
 
-pub(super) fn solve(problem: &Problem, mut meter: Meter) -> Result<Plan<'_>, NoPlan> {
-    let impossible =
-        |why: String| problem.partial_order().cloned().map_or(NoPlan::Impossible(why), NoPlan::PartialOrder);
-    let mut world = World::new(problem, &mut meter)?;
-    let goals = Goals::new(problem, &mut world, &mut meter)?;
-    let goals = goals.ok_or_else(|| impossible("the goal contradicts itself".to_owned()))?;
-    let recipe = Recipe::of_problem(problem).ok_or_else(|| impossible("a task has no method that ends".to_owned()))?;
-    let setting = Setting { problem, goals, root: MethodId::new(problem.domain.declared.methods.len()), recipe };
-    let spec = std::env::var("T").unwrap_or("a0s- e0s- d3w- a0sr".into());
-    let tactics: Vec<Tactic> = spec
-        .split(' ')
-        .map(|t| {
-            let t = t.as_bytes();
-            Tactic { order: t[0] - b'a', novelty: t[1] - b'0', shortest_first: t[2] == b's', shuffled: t[3] == b'r' }
-        })
-        .collect();
-    let mut share = if tactics.len() == 1 && !tactics[0].shuffled { u64::MAX } else { 100_000 };
-    for round in 0.. {
-        for &tactic in &tactics {
-            let mut run = Run::new(&setting, &mut world, &mut meter, tactic, round);
-            match run.search(share)? {
-                Ending::Solved(trace) => {
-                    let (held, chart) = (run.bytes(), run.chart);
-                    if std::env::var("V").is_ok() {
-                        eprintln!("work {} {tactic:?} mem {}M", meter.spent(), held >> 20);
-                    }
-                    return Ok(extract::plan(&setting, &chart, trace, held, &mut meter)?);
-                }
-                Ending::Exhausted => return Err(impossible(format!("stage {}", run.furthest))),
-                Ending::Tired => {
-                    if std::env::var("V").is_ok() {
-                        eprintln!("tired {share} {tactic:?} stage {}", run.furthest);
-                    }
-                    run.rewind()
-                }
-            }
-        }
-        share += share / if tactics.len() == 1 { 4 } else { 1 };
-    }
-    unreachable!()
+pub(super) fn solve(problem: &Problem, meter: Meter) -> Result<Plan<'_>, NoPlan> {
+    solve_by(tactics::PORTFOLIO, problem, meter)
 }
 
-/// What all attempts at a problem share.
+fn solve_by<'p>(tactics: &[Tactic], problem: &'p Problem, meter: Meter) -> Result<Plan<'p>, NoPlan> {
+    let impossible = |why| problem.partial_order().cloned().map_or(NoPlan::Impossible(why), NoPlan::PartialOrder);
+    if let Some(fact) = goals::contradiction(problem) {
+        return Err(NoPlan::Impossible(format!(
+            "the goal asks for {} and for its negation",
+            problem.show_literal(fact)
+        )));
+    }
+    let recipe = Recipe::of_problem(problem).ok_or_else(|| impossible(endless(problem)))?;
+    let setting = Setting { problem, meter, root: MethodId::new(problem.domain.declared.methods.len()), recipe };
+    portfolio::solve(&setting, tactics)?.map_err(impossible)
+}
+
+/// Why a problem has no recipe.
+fn endless(problem: &Problem) -> String {
+    let Problem { domain, network, .. } = problem;
+    let endless = network.subtasks.iter().filter(|subtask| !domain.analysis.summaries.of(subtask.callee).can_end());
+    let names: Vec<_> = endless.take(1).map(|subtask| domain.declared.name_of(subtask.callee)).collect();
+    format!("the task `{}` has no method that ever ends", names.concat())
+}
+
+/// What all runs share.
 struct Setting<'p> {
     problem: &'p Problem,
-    goals: Goals<'p>,
+    meter: Meter,
     /// The number that stands for the problem's own network, whose recipe this is.
     root: MethodId,
     recipe: Recipe,

@@ -138,12 +138,12 @@ struct Job {
 impl Job {
     fn run(&self, bounds: &Bounds) -> Result<Decomposition, NoPlan> {
         let solution = self.situation.problem.solve(bounds)?;
-        let mut meter = Meter::start(bounds);
-        let trace = trace::Trace::of(&solution, &mut meter)?;
+        let meter = Meter::start(bounds);
+        let trace = trace::Trace::of(&solution, &meter)?;
         if trace.acts.is_empty() {
             return Ok(Decomposition::AlreadySatisfied);
         }
-        Ok(steps::graph(self, &trace, &mut meter)?.map_or_else(|it| Decomposition::no_plan(it.to_string()), Into::into))
+        Ok(steps::graph(self, &trace, &meter)?.map_or_else(|it| Decomposition::no_plan(it.to_string()), Into::into))
     }
 
     /// Runs on a blocking thread, for as long as this future lives.

@@ -31,7 +31,7 @@ enum Shared<'a> {
     Key(&'a str),
 }
 
-pub(super) fn graph(job: &Job, trace: &Trace<'_>, meter: &mut Meter) -> Result<Result<DagPlan, Defects>, Bound> {
+pub(super) fn graph(job: &Job, trace: &Trace<'_>, meter: &Meter) -> Result<Result<DagPlan, Defects>, Bound> {
     let Job { situation, definition, taken, .. } = job;
     let actions = &situation.problem.domain.declared.actions;
     let (outside, mut writer) = (Outside::of(job, trace), Writer::new(situation, trace));

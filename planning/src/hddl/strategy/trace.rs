@@ -41,7 +41,7 @@ impl<'p> Trace<'p> {
     const STEP_BYTES: usize = 1024;
     const FACT_BYTES: usize = 160;
 
-    pub(super) fn of(solution: &Plan<'p>, meter: &mut Meter) -> Result<Self, Bound> {
+    pub(super) fn of(solution: &Plan<'p>, meter: &Meter) -> Result<Self, Bound> {
         let (declared, mut bytes) = (&*solution.problem.domain.declared, solution.problem.bytes());
         let mut trace = Trace { acts: Vec::new(), spans: Vec::new(), world: World::new(solution.problem, meter)? };
         // The methods that are open, and what those that have begun since the last action rest on.
@@ -83,7 +83,7 @@ impl<'p> Trace<'p> {
         conditions: &[Formula],
         binding: &[Value],
         found: &mut Vec<Ground>,
-        meter: &mut Meter,
+        meter: &Meter,
     ) -> Result<(), Bound> {
         let mut support = Support { world: &mut self.world, binding, quantified: Vec::new(), found, meter };
         conditions.iter().try_for_each(|condition| support.of(condition).map(drop))
@@ -108,7 +108,7 @@ struct Support<'a, 'p> {
     binding: &'a [Value],
     quantified: Vec<ObjectId>,
     found: &'a mut Vec<Ground>,
-    meter: &'a mut Meter,
+    meter: &'a Meter,
 }
 
 impl Support<'_, '_> {

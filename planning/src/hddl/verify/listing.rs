@@ -34,7 +34,7 @@ impl<'a> Listing<'a> {
     /// The name of the task that some planners put above the problem's own.
     const WRAPPER: &'static str = "__top";
 
-    pub(super) fn read(problem: &Problem, text: &'a str, meter: &mut Meter) -> Result<Self, Rejection> {
+    pub(super) fn read(problem: &Problem, text: &'a str, meter: &Meter) -> Result<Self, Rejection> {
         let mut listing =
             Listing { text, lines: Vec::new(), root: (&text[..0], 0..0), objects: Vec::new(), children: Vec::new() };
         let mut rows = text.lines().map(|row| row.trim_start_matches('\u{feff}').trim());

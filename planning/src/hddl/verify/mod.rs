@@ -11,9 +11,9 @@ use super::{
 };
 use listing::{Line, Listing};
 
-pub(super) fn verify(problem: &Problem, text: &str, mut meter: Meter) -> Result<usize, Rejection> {
-    let listing = Listing::read(problem, text, &mut meter)?;
-    let world = World::new(problem, &mut meter)?;
+pub(super) fn verify(problem: &Problem, text: &str, meter: Meter) -> Result<usize, Rejection> {
+    let listing = Listing::read(problem, text, &meter)?;
+    let world = World::new(problem, &meter)?;
     let methods = problem.domain.declared.methods.iter().map(|(_, method)| query(&method.network)).collect();
     match (Verifier { problem, listing: &listing, world, methods, meter }.run(), problem.partial_order()) {
         (Err(Rejection::Invalid(fault)), Some(partial)) => {
@@ -39,7 +39,7 @@ impl Verifier<'_> {
         let (root, tasks) = (listing.root.0, &listing.children[listing.root.1.clone()]);
         let mut binding = open(&problem.network);
         self.match_subtasks(root, &problem.network, tasks, &mut binding)?;
-        if !meets(&query(&problem.network), binding, &self.world, &mut self.meter)? {
+        if !meets(&query(&problem.network), binding, &self.world, &self.meter)? {
             return Err(listing.invalid(root, "the constraints of the problem's tasks do not hold"));
         }
 
@@ -97,7 +97,7 @@ impl Verifier<'_> {
             return Err(self.listing.invalid(line.id, format_args!("`{name}` does not fit {}", self.show(line))));
         }
         self.match_subtasks(line.id, &method.network, &self.listing.children[line.children.clone()], &mut binding)?;
-        if meets(&self.methods[id.index()], binding, &self.world, &mut self.meter)? {
+        if meets(&self.methods[id.index()], binding, &self.world, &self.meter)? {
             return Ok(());
         }
         let task = self.show(line);
@@ -141,7 +141,7 @@ impl Verifier<'_> {
     /// If a condition does not hold, the end of a sentence that names it where it is a single fact.
     fn first_unmet(&mut self, conditions: &[Formula], binding: &[Value]) -> Result<Option<String>, Bound> {
         for condition in conditions {
-            if !self.world.satisfies(condition, binding, &mut self.meter)? {
+            if !self.world.satisfies(condition, binding, &self.meter)? {
                 let Formula::Literal(literal) = condition else { return Ok(Some(String::new())) };
                 let literal = literal.map(&mut |term| Term::Object(Value::of(term, binding).object()));
                 return Ok(Some(format!(": {} is false", self.problem.show_literal(&literal))));
@@ -172,7 +172,7 @@ fn query(network: &Network) -> Query {
 }
 
 /// Whether some choice of the parameters that the plan leaves open meets a network's conditions.
-fn meets(query: &Query, binding: Vec<Value>, world: &World<'_>, meter: &mut Meter) -> Result<bool, Bound> {
+fn meets(query: &Query, binding: Vec<Value>, world: &World<'_>, meter: &Meter) -> Result<bool, Bound> {
     let (mut untried, mut pending) = (vec![binding], Vec::new());
     while let Some(mut binding) = untried.pop() {
         match query.refine(world, &mut binding, &mut pending, meter)? {
