@@ -44,13 +44,12 @@ fn each_switch(write: impl Fn(String) -> String) -> String {
 /// A problem in the workshop, with some `methods` for the task `job`.
 fn problem(methods: &str, tasks: &str, goal: &str) -> Problem {
     let domain = Domain::parse(&format!("(define (domain workshop) {WORKSHOP} {methods})")).unwrap();
+    let switches = each_switch(|switch| switch);
+    let places = String::from_iter((0..=16).map(|place| format!("p{place} ")));
+    let roads = String::from_iter((0..16).map(|place| format!("(road p{place} p{})", place + 1)));
     let text = format!(
-        "(define (problem chores) (:domain workshop) (:objects {} - switch a b c d e f g h i - place)
-           (:htn :ordered-subtasks (and {tasks}))
-           (:init (whole) (at a) (road a b) (road b c) (road c d) (road d e) (road e f)
-             (road f g) (road g h) (road h i))
-           (:goal (and {goal})))",
-        each_switch(|switch| switch),
+        "(define (problem chores) (:domain workshop) (:objects {switches} - switch {places} - place)
+           (:htn :ordered-subtasks (and {tasks})) (:init (whole) (at p0) {roads}) (:goal (and {goal})))"
     );
     Problem::parse(&domain, &text).unwrap()
 }
@@ -112,13 +111,13 @@ fn unmet_goals_lead_the_way() {
 #[test]
 fn hints_lead_to_a_goal_that_shows_no_progress() {
     let weights = Weights { unmet: Weights::DECISIVE, depth: 1, ..Weights::NONE };
-    check(&problem("", "(roam)", "(at i)"), Tactic { takes_hints: true, ..Tactic::by(weights) }, Tactic::by(weights));
+    check(&problem("", "(roam)", "(at p16)"), Tactic { takes_hints: true, ..Tactic::by(weights) }, Tactic::by(weights));
 }
 
 #[test]
 fn staleness_turns_from_facts_that_were_seen() {
     check(
-        &problem("", "(roam)", "(at f) (not (on s0))"),
+        &problem("", "(roam)", "(at p16) (not (on s0))"),
         Tactic::by(Weights { staleness: 1, ..Weights::NONE }),
         UNWEIGHTED,
     );
