@@ -39,7 +39,7 @@ mod sqlite;
 mod workers;
 
 #[cfg(feature = "case-file")]
-pub use case_file::{CaseFile, Diagnostic, LoadError};
+pub use case_file::{CaseFile, Diagnostic, LoadError, TextFile};
 #[cfg(feature = "models")]
 pub use models::{HttpModel, StandardModels};
 #[cfg(feature = "replay")]

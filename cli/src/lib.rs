@@ -10,6 +10,7 @@ mod output;
 mod show;
 mod stops;
 mod store;
+mod watchdog;
 
 use std::process::ExitCode;
 
@@ -40,3 +41,7 @@ pub fn command() -> clap::Command {
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]
 struct LibraryGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/hddl.md")]
+struct HddlGuide;

@@ -8,7 +8,8 @@ use super::{
     Diagnostic,
     diagnostic::{Finding, Severity},
     source::Source,
-    tree::{Document, Span},
+    text_file::{offset, word_at},
+    tree::Document,
 };
 
 /// What came of reading each domain's `file`, by the domain's name.
@@ -85,14 +86,4 @@ fn owner(problem: &Problem) -> Option<&str> {
         [Segment::Key(map), Segment::Key(name), Segment::Key(key)] if map == "domains" && key == "text" => Some(name),
         _ => None,
     }
-}
-
-fn offset(text: &str, position: Position) -> usize {
-    let line: usize = text.split_inclusive('\n').take(position.line.saturating_sub(1)).map(str::len).sum();
-    line + text[line..].chars().take(position.column.saturating_sub(1)).map(char::len_utf8).sum::<usize>()
-}
-
-fn word_at(text: &str, start: usize) -> Span {
-    let length = text[start..].find(|c: char| c.is_whitespace() || matches!(c, '(' | ')')).unwrap_or_default();
-    Span::from(start..start + length)
 }

@@ -14,6 +14,7 @@ mod plans;
 mod scalar;
 mod source;
 mod syntax;
+mod text_file;
 mod tokens;
 mod tree;
 
@@ -30,6 +31,7 @@ use diagnostic::{Finding, Severity};
 use domains::DomainFiles;
 use plans::PlanFile;
 use source::Source;
+pub use text_file::TextFile;
 use tree::{Document, Span};
 
 /// Settings whose items go to a program, which must get `1.10` and not the number that it stands for.

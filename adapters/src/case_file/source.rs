@@ -28,11 +28,15 @@ impl Source {
     pub(super) fn read(path: &Path) -> Result<Source, LoadError> {
         let bytes = read_bounded(path).map_err(|error| unreadable(path, &error))?;
         let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        let source = |text: &str| Source { is_json, ..Source::json(&path.display().to_string(), text) };
+        Ok(Source { is_json, ..Source::decode(path, bytes)? })
+    }
+
+    pub(super) fn decode(path: &Path, bytes: Vec<u8>) -> Result<Source, LoadError> {
+        let name = path.display().to_string();
         match decode(bytes) {
-            Ok(text) => Ok(source(&text)),
+            Ok(text) => Ok(Source::new(name, text)),
             Err(Undecodable { encoding, before }) => {
-                let source = source(&format!("{before}{}", char::REPLACEMENT_CHARACTER));
+                let source = Source::new(name, format!("{before}{}", char::REPLACEMENT_CHARACTER));
                 let at = Span::at(source.text.len() - char::REPLACEMENT_CHARACTER.len_utf8());
                 let message = format!("this is not valid {encoding} text");
                 let finding = Finding::new(ProblemCode::Syntax, at, message, "save the file as UTF-8");
@@ -42,15 +46,27 @@ impl Source {
     }
 
     pub(super) fn json(name: &str, text: &str) -> Source {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
-        Source { name: name.to_owned(), text, is_json: true }
+        Source { is_json: true, ..Source::new(name.to_owned(), text.to_owned()) }
+    }
+
+    /// A text may take much of the memory that there is, so it is copied only if it must change.
+    fn new(name: String, mut text: String) -> Source {
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        for ending in ["\r\n", "\r"] {
+            if text.contains('\r') {
+                text = text.replace(ending, "\n");
+            }
+        }
+        Source { name, text, is_json: false }
     }
 }
 
 pub(super) fn unreadable(path: &Path, error: &io::Error) -> LoadError {
     let name = path.display().to_string();
     let (message, hint) = match error.kind() {
-        _ if path.is_dir() => (format!("`{name}` is a folder"), "name a YAML or JSON file inside it"),
+        _ if path.is_dir() => (format!("`{name}` is a folder"), "name a file inside it"),
         ErrorKind::NotFound => (format!("there is no file `{name}`"), "check the path"),
         ErrorKind::FileTooLarge => (
             format!("`{name}` is larger than the limit of {} MiB", MAX_BYTES >> 20),

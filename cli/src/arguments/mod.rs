@@ -1,6 +1,7 @@
 //! The commands. The doc comments are the help, and the reference.
 
 mod flags;
+mod hddl;
 
 use std::path::PathBuf;
 
@@ -10,6 +11,7 @@ use serde_json::Value;
 
 use flags::json;
 pub(crate) use flags::{Attribution, Driving, Format, ModelFlags, Settlement, Source, StoreFlag};
+pub(crate) use hddl::{Hddl, Limits, ProblemFiles};
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -138,6 +140,9 @@ pub(crate) enum Command {
         #[command(flatten)]
         store: StoreFlag,
     },
+    /// Solve a hierarchical planning problem that is written in HDDL, or check a plan for one.
+    #[command(subcommand)]
+    Hddl(Hddl),
 }
 
 #[derive(Debug, Args)]

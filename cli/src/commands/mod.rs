@@ -3,6 +3,7 @@
 mod archive;
 mod drive;
 mod file;
+mod hddl;
 mod inspect;
 
 use planwright_adapters::{StandardModels, StandardWorkers};
@@ -53,6 +54,7 @@ impl Invocation {
             Command::Export { id, out, store } => self.export(&id, out.as_deref(), &store).await,
             Command::Import { file, id, store } => self.import(&file, id, &store).await,
             Command::Prune { older_than, dry_run, store } => self.prune(older_than, dry_run, &store).await,
+            Command::Hddl(command) => self.hddl(command),
         }
     }
 

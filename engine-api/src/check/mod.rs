@@ -77,6 +77,12 @@ pub enum ProblemCode {
     UnknownDomain,
     /// A domain is not valid HDDL, or uses a part of it that is not handled.
     InvalidDomain,
+    /// An HDDL problem is not valid, or does not fit its domain.
+    InvalidProblem,
+    /// A plan for an HDDL problem is not in the format, or does not solve it.
+    InvalidPlan,
+    /// HDDL subtasks may come in several orders, and the one that was tried did not work.
+    PartialOrder,
     /// A name stands for no model.
     UnknownModel,
     /// A name stands for no strategy.

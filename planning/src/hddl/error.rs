@@ -48,7 +48,6 @@ pub struct NameError(pub(super) String);
 
 /// Why a search gave no plan.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum NoPlan {
     /// There is none. The text says how far the search got.
     #[error("no plan exists: {0}")]
@@ -81,7 +80,6 @@ pub enum Bound {
 
 /// Why a plan was not accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Rejection {
     /// It is not in the format.
     #[error("{0}")]

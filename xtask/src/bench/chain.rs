@@ -8,6 +8,8 @@ use planwright_runtime::{Capability, Engine, Goal, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::median;
+
 /// How many times dearer a step may be in the long chain.
 const WORST_RATIO: f64 = 2.0;
 
@@ -68,9 +70,4 @@ async fn micros_per_step(steps: u32) -> Result<f64> {
 fn step(index: u32) -> Step {
     let count = index.checked_sub(1).map_or("${0}".to_owned(), |previous| format!("${{steps.s{previous}}}"));
     Step::new("pass").id(format!("s{index}")).with("count", count)
-}
-
-fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
 }

@@ -1,6 +1,7 @@
 //! Benchmarks. Each prints its figures, and fails if they break a promise.
 
 mod chain;
+mod htn;
 
 use std::{env, process};
 
@@ -22,15 +23,17 @@ pub(crate) struct Bench {
 enum Benchmark {
     /// The cost of a step in a short and in a long chain, which must be about the same.
     Chain(chain::Chain),
+    /// The HDDL planner: on a set of problems, or without `--data` on one small problem.
+    Htn(htn::Htn),
 }
 
 impl Bench {
     pub(crate) fn run(self) -> Result<()> {
-        if cfg!(debug_assertions) && !self.debug {
-            return rerun_optimised();
-        }
         match self.benchmark {
+            Benchmark::Htn(htn) if htn.measures_other_processes() => htn.run(),
+            _ if cfg!(debug_assertions) && !self.debug => rerun_optimised(),
             Benchmark::Chain(chain) => chain.run(),
+            Benchmark::Htn(htn) => htn.run(),
         }
     }
 }
@@ -41,4 +44,9 @@ fn rerun_optimised() -> Result<()> {
     cargo.args(["run", "--release", "--config=profile.release.debug-assertions=false", "--package=xtask", "--"]);
     let status = cargo.args(env::args_os().skip(1)).status().context("cannot run cargo")?;
     process::exit(status.code().unwrap_or(1))
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }
