@@ -88,7 +88,9 @@ fn verify(files: &ProblemFiles, plan: &Path, bounds: &Bounds, json: bool) -> Res
         Ok(length) => Ok(Verdict::Success(format!("valid: {}\n", counted(length, "action")))),
         Err(Rejection::Invalid(fault)) => Ok(Verdict::Invalid(in_plan(fault, "the plan does not solve this problem"))),
         Err(Rejection::Stopped(bound)) => Ok(Verdict::Stopped(bound)),
-        Err(Rejection::Unreadable(fault)) => Err(in_plan(fault, "write the plan as `planwright hddl solve` prints one")),
+        Err(Rejection::Unreadable(fault)) => {
+            Err(in_plan(fault, "write the plan as `planwright hddl solve` prints one"))
+        }
         Err(Rejection::PartialOrder(fault)) => Err(texts.partial_order(&fault)),
     }
 }

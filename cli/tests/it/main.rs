@@ -10,6 +10,7 @@ mod control;
 mod crash;
 mod domains;
 mod example;
+mod hddl;
 mod interrupt;
 mod model;
 mod models;

@@ -1,6 +1,7 @@
 //! A definition in, and its plan out as text.
 
 mod decomposer;
+mod hddl;
 mod hddl_strategy;
 mod llm;
 mod methods;

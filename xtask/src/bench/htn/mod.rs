@@ -56,7 +56,8 @@ impl Htn {
     pub(super) fn run(self) -> Result<()> {
         let Some(data) = &self.data else { return small::run() };
         let instances = self.instances(data)?;
-        let words = |command| shlex::split(command).filter(|words| !words.is_empty()).context("`--verifier` is no command");
+        let words =
+            |command| shlex::split(command).filter(|words| !words.is_empty()).context("`--verifier` is no command");
         let rules = Rules {
             verifier: self.verifier.as_deref().map(words).transpose()?,
             binary: self.binary.map_or_else(release_binary, Ok)?,
@@ -84,7 +85,11 @@ impl Htn {
                 line.split_once('\t').with_context(|| format!("{}:{number}: there is no tab", index.display()))?;
             let is_named = |part: &String| problem.to_lowercase().contains(&part.to_lowercase());
             if self.only.is_empty() || self.only.iter().any(is_named) {
-                instances.push(Instance { name: problem.into(), domain: data.join(domain), problem: data.join(problem) });
+                instances.push(Instance {
+                    name: problem.into(),
+                    domain: data.join(domain),
+                    problem: data.join(problem),
+                });
             }
         }
         ensure!(!instances.is_empty(), "{} lists no such problem", index.display());
