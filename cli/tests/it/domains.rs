@@ -3,6 +3,7 @@
 use std::fs;
 
 use insta::assert_snapshot;
+use regex::Regex;
 use serde_json::json;
 
 use crate::sandbox::Sandbox;
@@ -43,7 +44,8 @@ fn plan_run_log_and_why() {
     for command in ["plan case.yaml", "run case.yaml --id e --quiet", "log e", "why e walk-bridge-mill"] {
         sandbox.run(command).exits(0);
     }
-    assert_snapshot!(sandbox.transcript());
+    let times = Regex::new("(in|after) [0-9][0-9a-z ]*").unwrap();
+    assert_snapshot!(times.replace_all(&sandbox.transcript(), "$1 [DURATION]"));
 }
 
 #[test]

@@ -84,7 +84,9 @@ impl State {
 
     pub(super) fn finished(&self, step: ItemId) -> Option<FinishedStep> {
         let item = Some(&self[step]).filter(|item| item.phase == Phase::Completed)?;
-        Some(FinishedStep::new(&item.node().id, item.node().target(), item.input.clone()?, item.output.clone()?))
+        // A bookkeeping step never starts, so no input is on record for it.
+        let input = item.input.clone().or_else(|| item.node().is_bookkeeping().then(Arc::default))?;
+        Some(FinishedStep::new(&item.node().id, item.node().target(), input, item.output.clone()?))
     }
 
     /// A plan with the plans of the tasks inside it.

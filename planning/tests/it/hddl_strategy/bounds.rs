@@ -11,12 +11,14 @@ use planwright_planning::HddlStrategy;
 use serde_json::json;
 use tokio::runtime::Builder;
 
-use super::{post, show, two_trips};
+use super::{POST, post, show, two_trips};
 use crate::request;
 
+/// There is no ferry, which would make every place a candidate at every stop.
 fn long_road(stops: usize) -> DecompositionRequest {
     let road = Vec::from_iter((0..stops).map(|n| [format!("p{n}"), format!("p{}", n + 1)]));
-    let changes = json!({ "context": { "at": [["v1", "p0"]], "road": road } });
+    let text = POST.replace("(or (road ?from ?to) (ferry ?to))", "(road ?from ?to)");
+    let changes = json!({ "domains/post/text": text, "context": { "at": [["v1", "p0"]], "road": road } });
     request(post(json!([["reach", "v1", format!("p{stops}")]]), changes))
 }
 

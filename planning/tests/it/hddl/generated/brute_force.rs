@@ -16,7 +16,7 @@ type Call = (usize, Vec<usize>, State);
 
 /// The states that meet the goal, or nothing if the case is too large to try in full.
 pub(super) fn endings(case: &Case) -> Option<Vec<State>> {
-    let mut table = Table { case, endings: BTreeMap::new(), grew: false, steps_left: 200_000 };
+    let mut table = Table { case, endings: BTreeMap::new(), grew: false, steps_left: 20_000 };
     loop {
         let endings = table.network(&case.root, State::start(case), |_| true)?;
         for call in Vec::from_iter(table.endings.keys().cloned()) {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use fastrand::Rng;
 
 use super::{
-    brute_force::{State, all_facts},
+    brute_force::{State, all_facts, endings},
     case::{Action, Atom, Callee, Case, Condition, FIRST_STATIC, Method, Network, OBJECTS, PREDICATES, Term, Type},
 };
 
@@ -49,9 +49,19 @@ impl Dice {
             case.methods.extend(methods);
         }
         let scope = Scope { variables: case.root.parameters.len(), objects: OBJECTS.len() };
-        case.root.subtasks = self.several(1..=4, |dice| dice.subtask(&case, scope, 0, 85));
         case.root.conditions.extend(self.percent(15).then(|| self.constraint(scope)));
-        case
+        (0..self.rng.usize(1..=5)).fold(case, |case, _| self.with_another_task(&case, scope))
+    }
+
+    /// Most tasks taken at random cannot be done, so it is mostly the one of a few that can end in the most ways.
+    fn with_another_task(&mut self, case: &Case, scope: Scope) -> Case {
+        let counts = if self.percent(10) { 1..=1 } else { 4..=4 };
+        let longer = self.several(counts, |dice| {
+            let mut longer = case.clone();
+            longer.root.subtasks.push(dice.subtask(case, scope, 0, 85));
+            longer
+        });
+        longer.into_iter().max_by_key(|case| endings(case).map(|states| states.len())).unwrap()
     }
 
     /// A part or all of one of these states, so that the search must find just that one; or a near miss.

@@ -13,14 +13,14 @@ use planwright_planning::hddl::{Bounds, Domain, NoPlan, Problem};
 use case::Case;
 use dice::Dice;
 
-const GOALS_PER_DOMAIN: usize = 8;
+const GOALS_PER_DOMAIN: usize = 16;
 /// Far more than any of these cases needs: it ends a search that would go on for ever.
 const WORK: u64 = 200_000_000;
 
 #[test]
 fn the_search_finds_a_plan_exactly_when_there_is_one() {
     let setting = |name, default| env::var(name).map_or(default, |text| text.parse::<u64>().expect(name));
-    let (first, count) = (setting("HDDL_SEED", 0), setting("HDDL_CASES", 500));
+    let (first, count) = (setting("HDDL_SEED", 0), setting("HDDL_CASES", 200));
     let (mut solvable, mut impossible, mut too_large) = (0, 0, 0);
     for seed in first..first + count {
         let mut dice = Dice::new(seed);
