@@ -22,17 +22,31 @@ struct Scope {
     objects: usize,
 }
 
+impl Scope {
+    fn of_problem(case: &Case) -> Scope {
+        Scope { variables: case.root.parameters.len(), objects: OBJECTS.len() }
+    }
+}
+
 impl Dice {
     pub(super) fn new(seed: u64) -> Dice {
         let mut dice = Dice { rng: Rng::with_seed(seed), predicates: Vec::new() };
-        dice.predicates = dice.several(2..=5, |dice| dice.rng.usize(..FIRST_STATIC));
+        dice.predicates = dice.several(3..=7, |dice| dice.rng.usize(..FIRST_STATIC));
         dice
     }
 
     /// A case with no goal.
     pub(super) fn case(&mut self) -> Case {
+        let first = self.richest(8, |dice| {
+            let case = dice.case_without_tasks();
+            dice.with_another_task(case)
+        });
+        (0..self.rng.usize(..4)).fold(first, |case, _| self.richest(3, |dice| dice.with_another_task(case.clone())))
+    }
+
+    fn case_without_tasks(&mut self) -> Case {
         let constants = self.rng.usize(1..=OBJECTS.len());
-        let actions = self.several(2..=5, |dice| dice.action(constants));
+        let actions = self.several(3..=6, |dice| dice.action(constants));
         let tasks = self.several(1..=4, |dice| dice.several(0..=2, Dice::kind));
         let mut case = Case {
             constants,
@@ -48,20 +62,21 @@ impl Dice {
             let methods = self.several(2..=4, |dice| dice.method(&case, task));
             case.methods.extend(methods);
         }
-        let scope = Scope { variables: case.root.parameters.len(), objects: OBJECTS.len() };
+        let scope = Scope::of_problem(&case);
         case.root.conditions.extend(self.percent(15).then(|| self.constraint(scope)));
-        (0..self.rng.usize(1..=5)).fold(case, |case, _| self.with_another_task(&case, scope))
+        case
     }
 
-    /// Most tasks taken at random cannot be done, so it is mostly the one of a few that can end in the most ways.
-    fn with_another_task(&mut self, case: &Case, scope: Scope) -> Case {
-        let counts = if self.percent(10) { 1..=1 } else { 4..=4 };
-        let longer = self.several(counts, |dice| {
-            let mut longer = case.clone();
-            longer.root.subtasks.push(dice.subtask(case, scope, 0, 85));
-            longer
-        });
-        longer.into_iter().max_by_key(|case| endings(case).map(|states| states.len())).unwrap()
+    fn with_another_task(&mut self, mut case: Case) -> Case {
+        case.root.subtasks.push(self.subtask(&case, Scope::of_problem(&case), 0, 90));
+        case
+    }
+
+    /// A case taken at random is seldom solvable, so this is mostly the one of a few that can end in the most ways.
+    fn richest(&mut self, candidates: usize, make: impl FnMut(&mut Dice) -> Case) -> Case {
+        let count = if self.percent(6) { 1 } else { candidates };
+        let cases = self.several(count..=count, make).into_iter();
+        cases.max_by_key(|case| endings(case).map(|states| states.len())).unwrap()
     }
 
     /// A part or all of one of these states, so that the search must find just that one; or a near miss.
@@ -83,11 +98,12 @@ impl Dice {
     }
 
     fn action(&mut self, objects: usize) -> Action {
-        let parameters = self.several(0..=2, Dice::kind);
+        let arities = if self.percent(25) { 0..=0 } else { 1..=2 };
+        let parameters = self.several(arities, Dice::kind);
         let scope = Scope { variables: parameters.len(), objects };
-        let mut conditions = self.several(0..=1, |dice| dice.condition(scope));
-        let mut effects = self.several(0..=2, |dice| (dice.fluent(scope), dice.percent(60)));
-        if self.percent(50) {
+        let mut conditions = Vec::from_iter(self.percent(40).then(|| self.condition(scope)));
+        let mut effects = self.several(1..=2, |dice| (dice.fluent(scope), dice.percent(55)));
+        if self.percent(40) {
             // It uses a fact up, and often makes another of the same predicate, as a move does.
             let used = self.fluent(scope);
             effects.extend(self.percent(60).then(|| (self.atom(used.predicate, scope), true)));
@@ -168,8 +184,8 @@ impl Dice {
 
     fn kind(&mut self) -> Type {
         match self.rng.u8(..100) {
-            0..72 => 0,
-            72..99 => self.rng.usize(1..4),
+            0..80 => 0,
+            80..99 => self.rng.usize(1..4),
             _ => 4,
         }
     }
