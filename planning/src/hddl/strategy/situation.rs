@@ -77,13 +77,18 @@ impl Situation {
             ([], Value::Bool(false) | Value::Null) => {}
             ([], _) => return Err(format!("`context.{key}` is {}: expected true or false", brief(value))),
             _ => {
-                each_entry(&|| format!("context.{key}"), value, &|| format!("a list, each entry {}", one()), |entry| {
-                    let names = names(entry.as_array().map_or(std::slice::from_ref(entry), Vec::as_slice));
-                    let names = names.filter(|names| names.len() == takes.len());
-                    let objects = self.admit_all(&names.ok_or_else(|| format!("expected {}", one()))?, takes)?;
-                    self.problem.add_fact(id, &objects);
-                    Ok(())
-                })?
+                each_entry(
+                    &|| format!("context.{key}"),
+                    value,
+                    &|| format!("a list, each entry {}", one()),
+                    |entry| {
+                        let names = names(entry.as_array().map_or(std::slice::from_ref(entry), Vec::as_slice));
+                        let names = names.filter(|names| names.len() == takes.len());
+                        let objects = self.admit_all(&names.ok_or_else(|| format!("expected {}", one()))?, takes)?;
+                        self.problem.add_fact(id, &objects);
+                        Ok(())
+                    },
+                )?;
             }
         }
         Ok(())
