@@ -20,7 +20,7 @@ fn what_cannot_be_read_is_a_diagnostic_too() {
 
     error: `FOLDER/.` is a folder
     --> FOLDER/.
-     = help: name a YAML or JSON file inside it
+     = help: name a file inside it
 
     error: `FOLDER/huge.yaml` is larger than the limit of 64 MiB
     --> FOLDER/huge.yaml
