@@ -161,6 +161,21 @@ fn hash(predicate: PredicateId, arguments: impl Arguments) -> u64 {
 /// Folds a number into a hash. It takes no seed, so that a search goes the same way in every process.
 #[inline]
 pub(super) fn mix(hash: u64, number: u64) -> u64 {
-    let product = u128::from((hash ^ number).wrapping_add(0x2545_f491_4f6c_dd1d)) * 0x9e37_79b9_7f4a_7c15;
+    // Spread the hash first, or small pairs such as (0, 1) and (1, 0) would come to the same.
+    let both = hash.wrapping_mul(0xd6e8_feb8_6659_fd93) ^ number;
+    let product = u128::from(both.wrapping_add(0x2545_f491_4f6c_dd1d)) * 0x9e37_79b9_7f4a_7c15;
     product as u64 ^ (product >> 64) as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::mix;
+
+    #[test]
+    fn small_pairs_have_different_hashes() {
+        let hashes: HashSet<_> = (0..256).flat_map(|hash| (0..256).map(move |number| mix(hash, number))).collect();
+        assert_eq!(hashes.len(), 256 * 256);
+    }
 }

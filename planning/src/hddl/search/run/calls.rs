@@ -52,7 +52,8 @@ impl Run<'_, '_> {
         item.binding = self.keep_binding(item);
         let (stage, cost_after) = (self.stage(&item), self.estimate(&item, item.step + 1));
         let Some(protected) = self.protect(recipe, &item) else { return Ok(()) };
-        let key = mix(mix(pattern, stage.into()), self.states.hash(item.state) ^ self.protections.hash(protected));
+        let circumstances = [stage.into(), self.states.hash(item.state), self.protections.hash(protected)];
+        let key = circumstances.into_iter().fold(pattern, mix);
         let is_ground = arguments.iter().all(|&term| !Value::of(term, &self.binding).is_open());
         match self.chart.find_call(key, Call { protected, stage, cost_after, is_ground }) {
             Ok(call) => {
