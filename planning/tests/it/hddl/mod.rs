@@ -2,7 +2,6 @@
 
 mod bounds;
 mod faults;
-mod generated;
 mod language;
 mod search;
 mod verifier;

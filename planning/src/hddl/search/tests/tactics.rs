@@ -1,10 +1,13 @@
 //! Each setting of a tactic, on a problem where it makes the difference between a moment and an age.
 
-use super::{
-    solve_by,
-    tactics::{PORTFOLIO, Tactic, Weights},
+use crate::hddl::{
+    Bound, Bounds, Domain, NoPlan, Problem,
+    bounds::Meter,
+    search::{
+        solve_by,
+        tactics::{PORTFOLIO, Tactic, Weights},
+    },
 };
-use crate::hddl::{Bound, Bounds, Domain, NoPlan, Problem, bounds::Meter};
 
 /// Whoever fidgets with the switches has 2^24 states to visit, and none of them is of any use.
 const WORKSHOP: &str = "

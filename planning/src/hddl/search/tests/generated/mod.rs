@@ -8,8 +8,14 @@ mod dice;
 
 use std::{env, iter};
 
-use planwright_planning::hddl::{Bounds, Domain, NoPlan, Problem};
-
+use crate::hddl::{
+    Bounds, Domain, NoPlan, Problem,
+    bounds::Meter,
+    search::{
+        solve_by,
+        tactics::{PORTFOLIO, Tactic},
+    },
+};
 use case::Case;
 use dice::Dice;
 
@@ -57,7 +63,7 @@ fn compare(case: &Case, has_plan: bool) -> Result<(), String> {
     if let Some(action) = &forbidden {
         problem.forbid_all(action).unwrap();
     }
-    match problem.solve(&Bounds::default().work(WORK)) {
+    let check = |tactics: &[Tactic]| match solve_by(tactics, &problem, Meter::start(&Bounds::default().work(WORK))) {
         Ok(plan) if !has_plan => Err(format!("there is no plan, but the search gave\n{plan}")),
         Ok(plan) if plan.actions().any(|action| Some(action.name) == forbidden.as_deref()) => {
             Err(format!("the forbidden action is in\n{plan}"))
@@ -67,7 +73,9 @@ fn compare(case: &Case, has_plan: bool) -> Result<(), String> {
         Err(ending) => {
             Err(format!("there is {} plan, and the search said: {ending}", if has_plan { "a" } else { "no" }))
         }
-    }
+    };
+    // A tiny case is over in the first turn, so each tactic gets to go first.
+    (0..PORTFOLIO.len()).try_for_each(|first| check(&PORTFOLIO[first..]).map_err(|it| format!("tactic {first}: {it}")))
 }
 
 /// Takes parts out of a failing case for as long as it still fails.

@@ -1,0 +1,4 @@
+//! Tests that choose the tactics, which a user cannot.
+
+mod generated;
+mod tactics;
