@@ -59,5 +59,7 @@ pub(crate) struct Limits {
 }
 
 fn size(text: &str) -> Result<ByteSize, String> {
-    text.parse().map_err(|_| format!("`{text}` is not a size such as `512MiB`, `4GiB` or a number of bytes"))
+    // Other planners take a bare number as megabytes, so one is more likely a slip than a count of bytes.
+    let size = text.parse().ok().filter(|_| text.ends_with(char::is_alphabetic));
+    size.ok_or_else(|| format!("`{text}` is not a size with a unit, such as `512MiB` or `4GiB`"))
 }

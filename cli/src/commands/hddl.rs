@@ -18,6 +18,8 @@ use crate::{
     watchdog::Watchdog,
 };
 
+const LANGUAGE: &str = "docs/hddl.md lists what a domain and a problem may hold";
+
 /// What came of files that could be read.
 enum Verdict {
     /// All that is to be printed. It is made first, so that a limit seldom cuts it short.
@@ -107,11 +109,13 @@ fn deliver(result: String, watchdog: &Watchdog, limits: Limits) -> Exit {
     }
 }
 
-/// The status for `--json`, and the words. Time and memory are the only bounds that these commands set.
+/// The status for `--json`, and the words.
 fn stopped(bound: Bound, Limits { timeout, memory }: Limits) -> (&'static str, String) {
     match (bound, timeout) {
         (Bound::Time, Some(timeout)) => ("out_of_time", format!("{bound}: `--timeout` is {timeout}")),
-        _ => ("out_of_memory", format!("{bound}: `--memory` is {memory}")),
+        (Bound::Memory, _) => ("out_of_memory", format!("{bound}: `--memory` is {memory}")),
+        // These commands set no other bound.
+        _ => ("stopped", bound.to_string()),
     }
 }
 
@@ -128,9 +132,9 @@ impl Texts {
 
     fn parse(&self) -> Result<Problem, LoadError> {
         let domain = Domain::parse(self.domain.text())
-            .map_err(|fault| point_at(&self.domain, ProblemCode::InvalidDomain, &fault, "correct the domain"))?;
+            .map_err(|fault| point_at(&self.domain, ProblemCode::InvalidDomain, &fault, LANGUAGE))?;
         Problem::parse(&domain, self.problem.text())
-            .map_err(|fault| point_at(&self.problem, ProblemCode::InvalidProblem, &fault, "correct the problem"))
+            .map_err(|fault| point_at(&self.problem, ProblemCode::InvalidProblem, &fault, LANGUAGE))
     }
 
     fn partial_order(&self, fault: &Fault) -> LoadError {

@@ -113,7 +113,7 @@ fn a_fault_is_shown_at_its_place_in_its_file() {
 #[test]
 fn bad_usage() {
     let sandbox = files(DOMAIN, ERRAND);
-    for arguments in ["missing.hddl", ".", "problem.hddl --memory plenty", "problem.hddl --timeout soon"] {
+    for arguments in ["missing.hddl", ".", "problem.hddl --memory 4096", "problem.hddl --timeout soon"] {
         sandbox.run(&format!("hddl solve domain.hddl {arguments}")).exits(2);
     }
     assert_snapshot!(sandbox.transcript());

@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use super::{
     Fault, NameError,
     analysis::Analysis,
-    model::{Action, ActionId, Callee, Method, MethodId, ObjectId, Parameter, PredicateId, Task, TaskId, TypeId},
+    model::{Action, ActionId, Callee, Method, MethodId, ObjectId, Parameter, PredicateId, Task, TaskId, Term, TypeId},
     names::{Names, check_arity, undeclared},
     read,
     types::Types,
@@ -64,6 +64,18 @@ impl Declarations {
             found.ok_or_else(|| undeclared("task or action", name, self.tasks.names().chain(self.actions.names())))?;
         check_arity(name, self.parameters(callee).len(), arguments)?;
         Ok(callee)
+    }
+
+    /// Refuses an object that is not of a parameter's type.
+    pub(super) fn check_fit(&self, term: Term, parameter: &Parameter, objects: &Objects) -> Result<(), NameError> {
+        match term {
+            Term::Object(object) if !self.types.is_within(objects[object], parameter.kind) => {
+                let [own, wanted] = [objects[object], parameter.kind].map(|kind| self.types.names.name(kind));
+                let (name, parameter) = (objects.name(object), &parameter.name);
+                Err(NameError(format!("`{name}` is of type `{own}`, and `?{parameter}` must be of type `{wanted}`")))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn parameters(&self, callee: Callee) -> &[Parameter] {

@@ -6,7 +6,7 @@
 use super::{
     Bound,
     bounds::Meter,
-    model::{FactId, Formula, Id, Literal, ObjectId, Term, VariableId},
+    model::{FactId, Formula, Id, Literal, ObjectId, Term, TypeId, VariableId},
     world::{Value, World},
 };
 
@@ -31,6 +31,14 @@ pub(super) enum Refined<'a> {
     Failed,
     Met,
     Choose(Choice<'a>),
+}
+
+/// What would have met a query.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum Lack {
+    /// Its arguments are objects, or quantified where any would have done.
+    Fact(Literal),
+    Object(TypeId),
 }
 
 /// The ways to bind some more variables.
@@ -101,12 +109,17 @@ impl Query {
         }
     }
 
-    /// A condition without variables that does not hold.
-    pub(super) fn lacks(&self, world: &World<'_>) -> Option<&Literal> {
-        self.tests.iter().filter(|test| test.variables.is_empty()).find_map(|test| match &test.formula {
-            Formula::Literal(literal) if world.may_have(&literal.atom, &[]) != literal.holds => Some(literal),
-            _ => None,
-        })
+    /// What it failed for want of, where that is a single thing.
+    pub(super) fn lack(&self, world: &World<'_>, binding: &[Value]) -> Option<Lack> {
+        let known = |term| Value::of(term, binding).get().map_or(Term::Quantified(0), Term::Object);
+        let fact = self.tests.iter().find_map(|Test { formula, variables, .. }| {
+            let Formula::Literal(literal) = formula else { return None };
+            let is_decided = literal.holds || variables.iter().all(|variable| !binding[variable.index()].is_open());
+            let is_false = is_decided && world.may_have(&literal.atom, binding) != literal.holds;
+            (is_false && (literal.holds || !world.is_relaxed)).then(|| Lack::Fact(literal.map(&mut { known })))
+        });
+        let mut kinds = self.wanted.iter().filter_map(|variable| binding[variable.index()].get().err());
+        fact.or_else(|| kinds.find(|&kind| world.members(kind).is_empty()).map(Lack::Object))
     }
 
     /// The choice of an object for a variable that no fact narrows down.

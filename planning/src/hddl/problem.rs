@@ -82,6 +82,9 @@ impl Problem {
     ) -> Result<&mut Self, NameError> {
         let arguments = self.find_terms(arguments)?;
         let callee = self.domain.declared.callee(name, arguments.len())?;
+        for (&term, parameter) in arguments.iter().zip(self.domain.declared.parameters(callee)) {
+            self.domain.declared.check_fit(term, parameter, &self.objects)?;
+        }
         self.network.subtasks.push(Subtask { callee, arguments });
         Ok(self)
     }

@@ -40,7 +40,7 @@ pub(super) struct Summary {
     /// Covers every change that it can make.
     pub(super) effects: Vec<Effect>,
     /// What holds whenever it can be carried out; none if it never can.
-    needs: Option<Vec<Formula>>,
+    pub(super) needs: Option<Vec<Formula>>,
     /// What it asks for or gives at some time; none if it can never be carried out.
     landmarks: Option<Vec<landmarks::Landmark>>,
     /// The fewest tasks and actions that it can come to, itself included.
@@ -71,12 +71,6 @@ impl Analysis {
         summaries.settle(declared, size_of_task, |summary| &mut summary.size);
         let recipes = declared.methods.iter().map(|(_, method)| Recipe::of_method(method, declared, &summaries));
         Analysis { recipes: recipes.collect(), summaries }
-    }
-}
-
-impl Summary {
-    pub(super) fn can_end(&self) -> bool {
-        self.needs.is_some()
     }
 }
 

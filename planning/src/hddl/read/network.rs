@@ -62,7 +62,7 @@ pub(super) fn network(fields: &Fields<'_>, scope: &mut Scope<'_>) -> Result<Netw
 /// `(LABEL (TASK TERM…))` or `(TASK TERM…)`
 fn subtask(list: List<'_>, position: usize, labels: &mut Labels, scope: &Scope<'_>) -> Result<Subtask, Fault> {
     let mut labelled = list.clone();
-    let (Some(label), Some(Ok(task))) = (labelled.next(), labelled.next().map(|task| task.list(""))) else {
+    let (Some(label), Some(task)) = (labelled.next(), labelled.next().and_then(Sexp::as_list)) else {
         return scope.subtask(list);
     };
     label.place(labels.declare(label.word("a label")?, position))?;

@@ -6,7 +6,7 @@ use super::{
     sexp::{List, Sexp},
 };
 use crate::hddl::{
-    Fault,
+    Fault, Text,
     domain::{Declarations, Objects},
     model::{Atom, Formula, Literal, Subtask, Term},
     names::folded,
@@ -54,7 +54,14 @@ impl<'a> Scope<'a> {
     pub(super) fn subtask(&self, mut list: List<'_>) -> Result<Subtask, Fault> {
         let head = list.expect("a task's name")?;
         let callee = head.place(self.declared.callee(head.word("a task's name")?, list.clone().count()))?;
-        Ok(Subtask { callee, arguments: self.terms(list)? })
+        let arguments = self.terms(list.clone())?;
+        // A method with such a subtask merely never applies, but a problem with one is sure to be a mistake.
+        if head.text() == Text::Problem {
+            for ((item, &term), parameter) in list.zip(&arguments).zip(self.declared.parameters(callee)) {
+                item.place(self.declared.check_fit(term, parameter, self.objects))?;
+            }
+        }
+        Ok(Subtask { callee, arguments })
     }
 
     /// Reads a formula, or with `holds` false its negation. It recurses no deeper than lists nest.

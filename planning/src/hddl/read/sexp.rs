@@ -28,6 +28,7 @@ impl<'a> Tape<'a> {
             return fault(0, "the text is longer than 4 GiB");
         }
         let (mut cells, mut open) = (Vec::<Cell>::new(), Vec::new());
+        let mut suspect = None;
         let mut characters = source.char_indices().peekable();
         while let Some((start, character)) = characters.next() {
             let cell = Cell { start: start as u32, end: start as u32, next: cells.len() as u32 + 1 };
@@ -47,12 +48,16 @@ impl<'a> Tape<'a> {
                 _ if is_blank(character) => {}
                 _ if character.is_control() => return fault(start, "this is a control character; HDDL is UTF-8 text"),
                 _ => {
+                    // Only a section starts with a keyword, so the one before it most likely lacks a `)`.
+                    if character == ':' && open.len() > 2 && open.last() == Some(&(cells.len() - 1)) {
+                        suspect = suspect.or(Some(open[1]));
+                    }
                     while characters.next_if(|&(_, it)| !ends_word(it)).is_some() {}
                     cells.push(Cell { end: characters.peek().map_or(source.len(), |&(end, _)| end) as u32, ..cell });
                 }
             }
         }
-        match open.pop() {
+        match open.pop().map(|innermost| suspect.unwrap_or(innermost)) {
             Some(list) => fault(cells[list].start as usize, "this `(` is never closed"),
             None => Ok(Tape { text, source, cells }),
         }
@@ -88,6 +93,10 @@ impl<'a> Sexp<'a> {
     pub(super) fn as_list(self) -> Option<List<'a>> {
         let Cell { start, end, next } = self.cell();
         (start == end).then_some(List { tape: self.tape, next: self.index + 1, end: next, start })
+    }
+
+    pub(super) fn text(self) -> Text {
+        self.tape.text
     }
 
     pub(super) fn is(self, keyword: &str) -> bool {

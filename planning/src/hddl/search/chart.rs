@@ -64,6 +64,11 @@ struct Row {
     lists: [u32; 2],
 }
 
+pub(super) enum Found {
+    Known(CallId),
+    New(CallId),
+}
+
 /// The two lists of a call.
 #[derive(Clone, Copy)]
 pub(super) enum Side {
@@ -120,15 +125,15 @@ impl Chart {
         (self.values.len() - binding.len()) as u32
     }
 
-    /// The call with this key; as an error, if it had to be made.
-    pub(super) fn find_call(&mut self, key: u64, new: Call) -> Result<CallId, CallId> {
+    /// The call with this key, which is made if there is none.
+    pub(super) fn find_call(&mut self, key: u64, new: Call) -> Found {
         let key_of = |call: &u32| self.calls[*call as usize].key;
         match self.table.entry(key, |call| key_of(call) == key, key_of) {
-            Entry::Occupied(known) => Ok(CallId(*known.get())),
+            Entry::Occupied(known) => Found::Known(CallId(*known.get())),
             Entry::Vacant(room) => {
                 let call = *room.insert(self.calls.len() as u32).get();
                 self.calls.push(Row { call: new, key, lists: [Chart::END; 2] });
-                Err(CallId(call))
+                Found::New(CallId(call))
             }
         }
     }

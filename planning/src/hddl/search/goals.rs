@@ -84,13 +84,18 @@ impl Goals {
         aims.filter(|(fact, aim)| facts.holds(FactId::new(*fact)) != aim.holds).map(|(_, aim)| aim.worth).sum()
     }
 
-    /// What is unmet after these changes; none if a goal is lost for good.
-    pub(super) fn after(&self, unmet: u32, changes: &[FactId], stage: u32, facts: &Facts) -> Option<u32> {
-        changes.iter().try_fold(unmet, |unmet, &fact| match self.aims.get(fact.index()) {
-            None => Some(unmet),
-            Some(aim) if facts.holds(fact) == aim.holds => Some(unmet - aim.worth),
-            Some(aim) => (stage < aim.due).then_some(unmet + aim.worth),
+    /// The same after these changes, from what it was before them.
+    pub(super) fn unmet_after(&self, unmet: u32, changes: &[FactId], facts: &Facts) -> u32 {
+        changes.iter().fold(unmet, |unmet, &fact| match self.aims.get(fact.index()) {
+            None => unmet,
+            Some(aim) if facts.holds(fact) == aim.holds => unmet - aim.worth,
+            Some(aim) => unmet + aim.worth,
         })
+    }
+
+    /// Whether this is a goal that is not met, and that neither this stage nor a later one can meet.
+    pub(super) fn is_lost(&self, fact: FactId, stage: u32, facts: &Facts) -> bool {
+        self.aims.get(fact.index()).is_some_and(|aim| stage >= aim.due && facts.holds(fact) != aim.holds)
     }
 
     /// A goal that should hold by the start of this stage, and does not.
@@ -112,7 +117,8 @@ pub(super) fn contradiction(problem: &Problem) -> Option<&Literal> {
     literals.windows(2).find(|pair| pair[0].atom == pair[1].atom && pair[0] != pair[1]).map(|pair| pair[1])
 }
 
-fn literals(problem: &Problem) -> impl Iterator<Item = &Literal> {
+/// The goal's single facts.
+pub(super) fn literals(problem: &Problem) -> impl Iterator<Item = &Literal> {
     problem.goal.iter().filter_map(|goal| if let Formula::Literal(literal) = goal { Some(literal) } else { None })
 }
 

@@ -2,12 +2,13 @@
 //!
 //! In the relaxed world every fact that actions could ever make true is true, and nothing changes. A plan there is
 //! cheap to find. The facts that it and the goal rely on, with those that it took to reach them, are the hints.
+//! If there is no plan even there, there is none at all.
 
 use hashbrown::HashMap;
 
 use super::{
     Setting,
-    goals::Goals,
+    goals::{self, Goals},
     run::{Ending, Run},
     tactics::Tactic,
 };
@@ -20,23 +21,35 @@ use crate::hddl::{
     world::{Value, World, ground},
 };
 
-/// The hints as some of these `facts`, each with its worth: the more actions it takes to reach, the more.
-///
-/// None if the relaxed world takes more than this much work to build.
-pub(super) fn find(
-    setting: &Setting<'_>,
-    facts: &mut Facts,
-    work: u64,
-    held: usize,
-) -> Result<Option<Vec<(FactId, u32)>>, Bound> {
+pub(super) enum Outlook {
+    /// Each with its worth: the more actions it takes to reach, the more.
+    Hints(Vec<(FactId, u32)>),
+    /// The relaxed world takes more work to build than was allowed.
+    TooCostly,
+    /// Even the relaxed problem has no plan, for this reason.
+    Hopeless(String),
+}
+
+/// The hints are given as some of these `facts`.
+pub(super) fn find(setting: &Setting<'_>, facts: &mut Facts, work: u64, held: usize) -> Result<Outlook, Bound> {
     let mut world = World::new(setting.problem, &setting.meter)?;
     world.is_relaxed = true;
-    let Some(mut reached) = saturate(setting, &mut world, work, held)? else { return Ok(None) };
+    let Some(mut reached) = saturate(setting, &mut world, work, held)? else { return Ok(Outlook::TooCostly) };
+    for goal in goals::literals(setting.problem) {
+        if goal.holds && !world.may_have(&goal.atom, &[]) {
+            return Ok(Outlook::Hopeless(format!(
+                "no actions lead to the goal {}",
+                setting.problem.show_literal(goal)
+            )));
+        }
+    }
     let held = held + SUPPORT * reached.len();
     let mut run = Run::new(setting, Tactic::SWEEP, world, Goals::default());
     let mut wanted = match run.search(work, held)? {
         Ending::Solved(trace) => relied_on(&run.plan(trace, held)?, &run.world),
-        Ending::Exhausted | Ending::Tired | Ending::Full => Vec::new(),
+        Ending::Exhausted => return Ok(Outlook::Hopeless(run.obstacle())),
+        // The goal alone still gives some.
+        Ending::Tired | Ending::Full => Vec::new(),
     };
     wanted.extend(facts_of(&setting.problem.goal, &[], &run.world));
     let (relaxed, mut hints) = (&run.world.facts, Vec::new());
@@ -46,7 +59,7 @@ pub(super) fn find(
             wanted.extend(conditions);
         }
     }
-    Ok(Some(hints))
+    Ok(Outlook::Hints(hints))
 }
 
 /// How a fact was first reached.

@@ -18,8 +18,10 @@ mod tactics;
 #[cfg(test)]
 mod tests;
 
+use std::cell::Cell;
+
 use super::{
-    NoPlan, Plan, Problem,
+    Fault, NoPlan, Plan, Problem,
     analysis::Recipe,
     bounds::Meter,
     facts::Arguments,
@@ -32,24 +34,33 @@ pub(super) fn solve(problem: &Problem, meter: Meter) -> Result<Plan<'_>, NoPlan>
 }
 
 fn solve_by<'p>(tactics: &[Tactic], problem: &'p Problem, meter: Meter) -> Result<Plan<'p>, NoPlan> {
-    let impossible = |why| problem.partial_order().cloned().map_or(NoPlan::Impossible(why), NoPlan::PartialOrder);
     if let Some(fact) = goals::contradiction(problem) {
         return Err(NoPlan::Impossible(format!(
             "the goal asks for {} and for its negation",
             problem.show_literal(fact)
         )));
     }
-    let recipe = Recipe::of_problem(problem).ok_or_else(|| impossible(endless(problem)))?;
-    let setting = Setting { problem, meter, root: MethodId::new(problem.domain.declared.methods.len()), recipe };
-    portfolio::solve(&setting, tactics)?.map_err(impossible)
+    let recipe = Recipe::of_problem(problem).ok_or_else(|| impossible(problem, endless(problem)))?;
+    let root = MethodId::new(problem.domain.declared.methods.len());
+    portfolio::solve(&Setting { problem, meter, root, recipe, record: Cell::new(0) }, tactics)
+}
+
+/// What it means that there is no plan in the one order that is tried.
+fn impossible(problem: &Problem, why: String) -> NoPlan {
+    match problem.partial_order() {
+        Some(fault) => {
+            NoPlan::PartialOrder(Fault { message: format!("{}; in that order {why}", fault.message), ..*fault })
+        }
+        None => NoPlan::Impossible(why),
+    }
 }
 
 /// Why a problem has no recipe.
-fn endless(problem: &Problem) -> String {
-    let Problem { domain, network, .. } = problem;
-    let endless = network.subtasks.iter().filter(|subtask| !domain.analysis.summaries.of(subtask.callee).can_end());
-    let names: Vec<_> = endless.take(1).map(|subtask| domain.declared.name_of(subtask.callee)).collect();
-    format!("the task `{}` has no method that ever ends", names.concat())
+fn endless(Problem { domain, network, .. }: &Problem) -> String {
+    let mut callees = network.subtasks.iter().map(|subtask| subtask.callee);
+    let endless = callees.find(|&callee| domain.analysis.summaries.of(callee).needs.is_none());
+    let name = endless.map_or("", |callee| domain.declared.name_of(callee));
+    format!("the task `{name}` never comes down to actions: a task has no method, or only ones that recurse for ever")
 }
 
 /// What all runs share.
@@ -59,6 +70,8 @@ struct Setting<'p> {
     /// The number that stands for the problem's own network, whose recipe this is.
     root: MethodId,
     recipe: Recipe,
+    /// The latest stage that any run has got to.
+    record: Cell<u32>,
 }
 
 impl Setting<'_> {

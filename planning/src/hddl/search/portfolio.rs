@@ -7,11 +7,12 @@ use std::collections::VecDeque;
 use super::{
     Setting,
     goals::Goals,
-    hints,
+    hints::{self, Outlook},
+    impossible,
     run::{Ending, Run},
     tactics::Tactic,
 };
-use crate::hddl::{Bound, Plan, world::World};
+use crate::hddl::{Bound, NoPlan, Plan, world::World};
 
 /// The work of a first turn: a millisecond or two. Turns then grow, so that a run has time to warm its caches.
 const FIRST_TURN: u64 = 50_000;
@@ -26,8 +27,7 @@ enum Entrant<'a, 'p> {
     Running(Box<Run<'a, 'p>>),
 }
 
-/// A plan, or why there is none.
-pub(super) fn solve<'p>(setting: &Setting<'p>, tactics: &[Tactic]) -> Result<Result<Plan<'p>, String>, Bound> {
+pub(super) fn solve<'p>(setting: &Setting<'p>, tactics: &[Tactic]) -> Result<Plan<'p>, NoPlan> {
     let waiting = |&tactic| Entrant::Waiting { tactic, saved: 0, needs: 0 };
     let mut queue: VecDeque<_> = tactics.iter().map(waiting).collect();
     while let Some(entrant) = queue.pop_front() {
@@ -38,19 +38,19 @@ pub(super) fn solve<'p>(setting: &Setting<'p>, tactics: &[Tactic]) -> Result<Res
                 queue.push_back(Entrant::Waiting { tactic, saved: saved + turn(tactic), needs });
             }
             Entrant::Waiting { tactic, needs, .. } => match start(setting, tactic, needs.max(FIRST_TURN), held) {
-                Ok(Some(run)) => queue.push_front(Entrant::Running(Box::new(run))),
-                Ok(None) => queue.push_back(Entrant::Waiting { tactic, saved: 0, needs: 2 * needs.max(FIRST_TURN) }),
-                Err(Bound::Memory) => {}
-                Err(bound) => return Err(bound),
+                Ok(running @ Entrant::Running(_)) => queue.push_front(running),
+                Ok(waiting @ Entrant::Waiting { .. }) => queue.push_back(waiting),
+                Err(NoPlan::Stopped(Bound::Memory)) => {}
+                Err(no_plan) => return Err(no_plan),
             },
             Entrant::Running(mut run) => match run.search(turn(run.tactic), held)? {
                 Ending::Solved(trace) => {
                     drop(queue);
-                    return run.plan(trace, setting.problem.bytes()).map(Ok);
+                    return Ok(run.plan(trace, setting.problem.bytes())?);
                 }
                 // A cautious run has not tried everything.
                 Ending::Exhausted if run.tactic.is_cautious => {}
-                Ending::Exhausted => return Ok(Err(run.obstacle())),
+                Ending::Exhausted => return Err(impossible(setting.problem, run.obstacle())),
                 Ending::Tired => queue.push_back(Entrant::Running(run)),
                 Ending::Full => {
                     queue.push_front(Entrant::Running(run));
@@ -59,24 +59,22 @@ pub(super) fn solve<'p>(setting: &Setting<'p>, tactics: &[Tactic]) -> Result<Res
             },
         }
     }
-    Err(Bound::Memory)
+    Err(Bound::Memory.into())
 }
 
-/// None if its hints take more than this much work.
-fn start<'a, 'p>(
-    setting: &'a Setting<'p>,
-    tactic: Tactic,
-    work: u64,
-    held: usize,
-) -> Result<Option<Run<'a, 'p>>, Bound> {
+/// If its hints take more than this much work, it waits until it can afford twice as much.
+fn start<'a, 'p>(setting: &'a Setting<'p>, tactic: Tactic, work: u64, held: usize) -> Result<Entrant<'a, 'p>, NoPlan> {
     let mut world = World::new(setting.problem, &setting.meter)?;
     let mut goals = Goals::of(setting.problem, tactic.is_cautious, &mut world, &setting.meter)?;
     if tactic.takes_hints {
         let held = held + world.facts.bytes();
-        let Some(hints) = hints::find(setting, &mut world.facts, work, held)? else { return Ok(None) };
-        hints.into_iter().for_each(|(fact, worth)| goals.hint(fact, worth));
+        match hints::find(setting, &mut world.facts, work, held)? {
+            Outlook::Hints(hints) => hints.into_iter().for_each(|(fact, worth)| goals.hint(fact, worth)),
+            Outlook::TooCostly => return Ok(Entrant::Waiting { tactic, saved: 0, needs: 2 * work }),
+            Outlook::Hopeless(why) => return Err(impossible(setting.problem, why)),
+        }
     }
-    Ok(Some(Run::new(setting, tactic, world, goals)))
+    Ok(Entrant::Running(Box::new(Run::new(setting, tactic, world, goals))))
 }
 
 impl Entrant<'_, '_> {

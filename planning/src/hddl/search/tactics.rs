@@ -2,8 +2,9 @@
 
 /// In the order of their turns.
 pub(super) const PORTFOLIO: &[Tactic] = &[
-    // Where methods are a good guide, as they mostly are, nothing is faster.
-    Tactic { share: 2, ..Tactic::DIVE },
+    // Where methods are a good guide, as they mostly are, nothing is faster. The author's order has the first word.
+    Tactic { order: Order::Written, ..Tactic::DIVE },
+    Tactic::DIVE,
     // Where tasks get in each other's way.
     Tactic { share: 2, is_cautious: true, ..Tactic::DIVE },
     // Where the methods allow almost anything, and the goal says what is wanted.
@@ -13,7 +14,7 @@ pub(super) const PORTFOLIO: &[Tactic] = &[
     Tactic { takes_hints: true, ..Tactic::by(Weights::MIXED) },
     // Where there is no goal, and the methods go round in circles.
     Tactic::by(Weights { staleness: 10, size: 3, hope: 10, ..Weights::NONE }),
-    Tactic { shuffles: true, ..Tactic::by(Weights { staleness: 30, size: 1, hope: 30, ..Weights::NONE }) },
+    Tactic { order: Order::Shuffled, ..Tactic::by(Weights { staleness: 30, size: 1, hope: 30, ..Weights::NONE }) },
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -22,12 +23,22 @@ pub(super) struct Tactic {
     pub(super) share: u64,
     /// What makes an item wait. With none, the newest goes first.
     pub(super) weights: Option<Weights>,
-    /// Whether alternatives come in an order that is as good as random.
-    pub(super) shuffles: bool,
+    pub(super) order: Order,
     /// Whether a task may not destroy what a later one needs, even if it could be restored. This may miss a plan.
     pub(super) is_cautious: bool,
     /// Whether [hints](super::hints) count as goals.
     pub(super) takes_hints: bool,
+}
+
+/// The order in which alternatives come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Order {
+    /// Methods as the domain has them.
+    Written,
+    /// Methods by the fewest tasks and actions that they can come to.
+    SmallestFirst,
+    /// The same, but methods of one size and the objects for a variable come in an order that is as good as random.
+    Shuffled,
 }
 
 /// The cost of one of each thing. Of the items at the latest stage, the one that costs least goes first.
@@ -48,7 +59,7 @@ pub(super) struct Weights {
 impl Tactic {
     /// Depth first.
     pub(super) const DIVE: Tactic =
-        Tactic { share: 1, weights: None, shuffles: false, is_cautious: false, takes_hints: false };
+        Tactic { share: 1, weights: None, order: Order::SmallestFirst, is_cautious: false, takes_hints: false };
 
     /// Breadth first, small networks before large ones.
     pub(super) const SWEEP: Tactic = Tactic::by(Weights { depth: 1, size: 1, ..Weights::NONE });

@@ -119,7 +119,7 @@ impl Library {
 }
 
 fn faulty(fault: &Fault, at: Path) -> Problem {
-    super::check::with_hint(ProblemCode::InvalidDomain, at, &fault.message, "mend the domain here")
+    super::check::with_hint(ProblemCode::InvalidDomain, at, &fault.message, "docs/hddl.md lists what a domain may hold")
         .position(Position::new(fault.line, fault.column))
 }
 

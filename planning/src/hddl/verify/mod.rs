@@ -55,7 +55,10 @@ impl Verifier<'_> {
             if let Callee::Action(action) = line.callee {
                 if index != executed {
                     let listed = listing.lines[executed].id;
-                    return Err(listing.invalid(listed, format_args!("the tasks put {} here, not {listed}", line.id)));
+                    return Err(listing.invalid(
+                        listed,
+                        format_args!("the tasks put the action with id {} here, not the one with id {listed}", line.id),
+                    ));
                 }
                 self.execute(line, action)?;
                 executed += 1;

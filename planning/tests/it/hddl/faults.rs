@@ -37,6 +37,7 @@ fn in_problem(sections: &str, words: &str) {
 fn syntax() {
     in_text("^", "expected `(define (domain NAME) …)`");
     in_text("^(define (domain d) ; )\n (:types a)", "never closed");
+    in_domain("^(:action a :effect (and (in hall))\n(:action b)", "never closed");
     in_text("(define (domain d))\r\n  ^)", "closes nothing");
     in_text("(define (domain d)) ^(more)", "expected nothing more");
     in_text("(define (^problem p))", "expected `domain`");
@@ -86,6 +87,14 @@ fn wrong_arities() {
     in_domain("(:action a :precondition ^(= hall))", "expected a second term");
     in_problem("(:htn :subtasks (^go))", "`go` takes 1 argument, not 0");
     in_problem("(:htn) (:init (^in hall hall))", "`in` takes 1 argument, not 2");
+}
+
+#[test]
+fn a_task_of_the_problem_with_an_argument_of_another_type() {
+    in_problem(
+        "(:objects cat) (:htn :subtasks (go ^cat))",
+        "`cat` is of type `object`, and `?r` must be of type `room`",
+    );
 }
 
 #[test]

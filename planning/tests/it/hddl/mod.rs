@@ -3,6 +3,7 @@
 mod bounds;
 mod faults;
 mod language;
+mod reasons;
 mod search;
 mod verifier;
 

@@ -76,7 +76,11 @@ fn conditions_must_hold() {
 #[test]
 fn the_actions_must_be_those_of_the_tree_in_its_order() {
     let swapped = "2 look attic\n1 walk hall attic";
-    check_edit("1 walk hall attic\n2 look attic", swapped, "invalid 2:1: the tasks put 1 here, not 2");
+    check_edit(
+        "1 walk hall attic\n2 look attic",
+        swapped,
+        "invalid 2:1: the tasks put the action with id 1 here, not the one with id 2",
+    );
     check_edit("root", "5 look hall\nroot", "invalid 4:1: 5 does not come from any of the problem's tasks");
     check_edit("2 look attic\n", "", "invalid 4:23: no line has the id 2");
     check_edit("2 look", "1 look", "invalid 3:1: the id 1 is used twice");

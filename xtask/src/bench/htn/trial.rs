@@ -56,7 +56,7 @@ impl Rules {
         let (plan, log) = (scratch.path().join("plan"), scratch.path().join("log"));
         let mut solve = Command::new(&self.binary);
         solve.args(["hddl", "solve"]).args([&instance.domain, &instance.problem]);
-        solve.args([format!("--timeout={}", self.timeout), format!("--memory={}", self.memory.as_u64())]);
+        solve.args([format!("--timeout={}", self.timeout), format!("--memory={}B", self.memory.as_u64())]);
         solve.stdin(Stdio::null()).stdout(File::create(&plan)?).stderr(File::create(&log)?);
 
         let start = Instant::now();

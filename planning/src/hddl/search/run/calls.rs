@@ -1,6 +1,6 @@
 //! Calling a task, and going on from the states that it ends in.
 
-use super::{Run, Spare};
+use super::{Run, Spare, obstacle::Failure};
 use crate::hddl::{
     Bound,
     analysis::{Recipe, Work},
@@ -8,8 +8,9 @@ use crate::hddl::{
     join::Refined,
     model::{Literal, TaskId, Term},
     search::{
-        chart::{Call, CallId, Deed, Item, Side, TraceId},
+        chart::{Call, CallId, Deed, Found, Item, Side, TraceId},
         protections::Protected,
+        tactics::Order,
     },
     world::{Value, ground},
 };
@@ -56,21 +57,21 @@ impl Run<'_, '_> {
         let key = circumstances.into_iter().fold(pattern, mix);
         let is_ground = arguments.iter().all(|&term| !Value::of(term, &self.binding).is_open());
         match self.chart.find_call(key, Call { protected, stage, cost_after, is_ground }) {
-            Ok(call) => {
+            Found::Known(call) => {
                 self.chart.enlist(call, Side::Callers, item);
                 self.pair(call, Side::Answers, item)
             }
-            Err(call) => {
+            Found::New(call) => {
                 self.chart.enlist(call, Side::Callers, item);
                 self.expand(task, arguments, Item { call, trace: TraceId::EMPTY, ..item })
             }
         }
     }
 
-    /// Starts each method of a task that may apply, the smallest first.
+    /// Starts each method of a task that may apply.
     fn expand(&mut self, task: TaskId, arguments: &[Term], from: Item) -> Result<(), Bound> {
-        let Spare { binding, pending, .. } = &mut self.spare;
         for (method, recipe) in self.setting.methods(task) {
+            let Spare { binding, pending, .. } = &mut self.spare;
             self.meter.spend(1)?;
             binding.clone_from(&recipe.unbound);
             let mut passed = recipe.head.iter().zip(arguments);
@@ -78,16 +79,24 @@ impl Run<'_, '_> {
                 continue;
             }
             let is_ready = match recipe.steps[0].query.refine(&self.world, binding, pending, self.meter)? {
-                Refined::Failed => continue,
+                Refined::Failed => {
+                    if self.obstacle.has_room_at(self.chart.call(from.call).stage) {
+                        let binding = self.chart.store(binding);
+                        self.obstacle.note(Failure::Query(Item { method, step: 0, binding, ..from }));
+                    }
+                    continue;
+                }
                 Refined::Met => true,
                 Refined::Choose(_) => false,
             };
             self.offspring.push(Item { method, step: 0, binding: self.chart.store(binding), is_ready, ..from });
         }
-        if self.tactic.shuffles {
+        if self.tactic.order == Order::Shuffled {
             self.random.shuffle(&mut self.offspring);
         }
-        self.offspring.sort_by_key(|item| self.setting.recipe(item.method).steps[0].size);
+        if self.tactic.order != Order::Written {
+            self.offspring.sort_by_key(|item| self.setting.recipe(item.method).steps[0].size);
+        }
         Ok(())
     }
 
@@ -154,7 +163,8 @@ impl Run<'_, '_> {
                 let Work::Act { effects, .. } = &step.work else { continue };
                 for Literal { atom, holds } in effects.iter().filter(is_ground) {
                     let fact = self.world.facts.find(atom.predicate, ground(&atom.terms, &self.binding));
-                    if fact.is_some_and(|fact| self.protections.covers(protected, fact, !holds)) {
+                    if let Some(fact) = fact.filter(|&fact| self.protections.covers(protected, fact, !holds)) {
+                        self.fail(item, Failure::Spoilt { fact, must_hold: !holds });
                         return None;
                     }
                 }

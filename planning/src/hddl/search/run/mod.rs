@@ -12,7 +12,7 @@ use super::{
     goals::Goals,
     protections::Protections,
     states::{StateId, States},
-    tactics::Tactic,
+    tactics::{Order, Tactic},
 };
 use crate::hddl::{
     Bound, Plan,
@@ -22,7 +22,7 @@ use crate::hddl::{
     model::{FactId, Literal},
     world::{Value, World, ground},
 };
-use obstacle::Obstacle;
+use obstacle::{Failure, Obstacle, Phase};
 
 pub(super) struct Run<'a, 'p> {
     setting: &'a Setting<'p>,
@@ -104,7 +104,8 @@ impl<'a, 'p> Run<'a, 'p> {
 
     /// Takes a turn of about this much work, while others have `held` some bytes.
     ///
-    /// Work for which there is no alternative does not end a turn, since every other run would have to do it too.
+    /// The turn starts afresh while there is no alternative, since every other run would have to do the same, and
+    /// whenever this run gets to a stage that no run has got to.
     pub(super) fn search(&mut self, work: u64, held: usize) -> Result<Ending, Bound> {
         let (mut since, mut next_count) = (self.meter.spent(), 0);
         loop {
@@ -120,7 +121,8 @@ impl<'a, 'p> Run<'a, 'p> {
             if let Some(trace) = self.advance(item)? {
                 return Ok(Ending::Solved(trace));
             }
-            if self.frontier.is_empty() && self.offspring.len() == 1 {
+            let is_forced = self.frontier.is_empty() && self.offspring.len() == 1;
+            if self.sets_record() || is_forced {
                 since = self.meter.spent();
             }
         }
@@ -133,6 +135,11 @@ impl<'a, 'p> Run<'a, 'p> {
     pub(super) fn bytes(&self) -> usize {
         let memory = self.chart.bytes() + self.states.bytes() + self.protections.bytes() + self.familiar.bytes();
         memory + self.frontier.bytes() + self.world.facts.bytes()
+    }
+
+    fn sets_record(&self) -> bool {
+        let (record, stage) = (&self.setting.record, self.obstacle.stage());
+        !self.world.is_relaxed && record.replace(record.get().max(stage)) < stage
     }
 
     fn next(&mut self) -> Option<Item> {
@@ -155,13 +162,19 @@ impl<'a, 'p> Run<'a, 'p> {
         self.binding.extend_from_slice(&self.chart.values[item.binding as usize..][..recipe.unbound.len()]);
         loop {
             let is_root = item.call == CallId::ROOT;
-            let may_go_on = !(is_root && self.goals.overdue(item.step, &self.world.facts).is_some())
-                && (std::mem::take(&mut item.is_ready) || self.meet_query(recipe, item)?);
             if is_root {
-                self.reach(item.step, may_go_on);
+                let is_overdue = self.goals.overdue(item.step, &self.world.facts).is_some();
+                self.obstacle.reach(item.step, if is_overdue { Phase::Arrived } else { Phase::Admitted });
+                if is_overdue {
+                    self.fail(&item, Failure::Overdue(item));
+                    return Ok(None);
+                }
             }
-            if !may_go_on {
+            if !std::mem::take(&mut item.is_ready) && !self.meet_query(recipe, item)? {
                 return Ok(None);
+            }
+            if is_root {
+                self.obstacle.reach(item.step, Phase::Started);
             }
             match &recipe.steps[item.step as usize].work {
                 Work::Act { action, arguments, effects } => {
@@ -184,7 +197,13 @@ impl<'a, 'p> Run<'a, 'p> {
         let (query, Spare { binding, pending, .. }) = (&recipe.steps[item.step as usize].query, &mut self.spare);
         let choice = match query.refine(&self.world, &mut self.binding, pending, self.meter)? {
             Refined::Met => return Ok(true),
-            Refined::Failed => return Ok(false),
+            Refined::Failed => {
+                if self.obstacle.has_room_at(self.stage(&item)) {
+                    let binding = self.keep_binding(item);
+                    self.obstacle.note(Failure::Query(Item { binding, ..item }));
+                }
+                return Ok(false);
+            }
             Refined::Choose(choice) => choice,
         };
         self.meter.spend(choice.len() * (1 + self.binding.len() / 8))?;
@@ -194,7 +213,7 @@ impl<'a, 'p> Run<'a, 'p> {
                 self.offspring.push(Item { binding: self.chart.store(binding), ..item });
             }
         }
-        if self.tactic.shuffles {
+        if self.tactic.order == Order::Shuffled {
             self.random.shuffle(&mut self.offspring);
         }
         Ok(false)
@@ -213,13 +232,15 @@ impl<'a, 'p> Run<'a, 'p> {
         }
         item.state = self.states.advance(changes, &self.world.facts);
         let protected = self.chart.call(item.call).protected;
-        if changes.iter().any(|&fact| self.protections.covers(protected, fact, !self.world.facts.holds(fact))) {
+        let facts = &self.world.facts;
+        let is_spoilt = |&&fact: &&FactId| {
+            self.protections.covers(protected, fact, !facts.holds(fact)) || self.goals.is_lost(fact, stage, facts)
+        };
+        if let Some(&fact) = changes.iter().find(is_spoilt) {
+            self.fail(item, Failure::Spoilt { fact, must_hold: !self.world.facts.holds(fact) });
             return Ok(false);
         }
-        let Some(unmet) = self.goals.after(item.unmet, changes, stage, &self.world.facts) else {
-            return Ok(false);
-        };
-        item.unmet = unmet;
+        item.unmet = self.goals.unmet_after(item.unmet, changes, facts);
         if self.tactic.seeks_novelty() {
             while let Some(fact) = self.spare.changes.pop() {
                 self.notice(item, self.world.facts.hash(fact) ^ u64::from(self.world.facts.holds(fact)));

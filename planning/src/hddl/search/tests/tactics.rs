@@ -5,7 +5,7 @@ use crate::hddl::{
     bounds::Meter,
     search::{
         solve_by,
-        tactics::{PORTFOLIO, Tactic, Weights},
+        tactics::{Order, PORTFOLIO, Tactic, Weights},
     },
 };
 
@@ -150,9 +150,47 @@ fn size_turns_from_a_network_that_keeps_growing() {
 fn shuffling_gives_another_plan_and_the_same_one_every_time() {
     let problem =
         problem("(:method any :parameters (?s - switch) :task (job) :ordered-subtasks (mark ?s))", "(job) (job)", "");
-    let plan = |shuffles| solve(&[Tactic { shuffles, ..Tactic::DIVE }], &problem, &Bounds::default()).unwrap();
-    assert_ne!(plan(true), plan(false));
-    assert_eq!(plan(true), plan(true));
+    let plan = |order| solve(&[Tactic { order, ..Tactic::DIVE }], &problem, &Bounds::default()).unwrap();
+    assert_ne!(plan(Order::Shuffled), plan(Order::SmallestFirst));
+    assert_eq!(plan(Order::Shuffled), plan(Order::Shuffled));
+}
+
+#[test]
+fn the_order_of_methods_is_the_authors_or_by_size() {
+    let methods = "(:method slowly :task (job) :ordered-subtasks (rest)) (:method at-once :task (job))";
+    let (problem, bounds) = (problem(methods, "(job)", ""), Bounds::default());
+    assert!(solve(PORTFOLIO, &problem, &bounds).unwrap().contains("slowly"));
+    assert!(solve(&[Tactic::DIVE], &problem, &bounds).unwrap().contains("at-once"));
+}
+
+#[test]
+fn a_run_that_sets_records_keeps_its_turn() {
+    let methods = "(:method slowly :task (job) :ordered-subtasks (rest)) (:method at-once :task (job))";
+    let tactics = [Tactic { order: Order::Written, ..Tactic::DIVE }, Tactic { share: 100, ..Tactic::DIVE }];
+    let plan = solve(&tactics, &problem(methods, &"(job)".repeat(5000), ""), &Bounds::default()).unwrap();
+    assert!(!plan.contains("at-once"));
+}
+
+#[test]
+fn what_is_hopeless_in_the_relaxed_world_is_impossible() {
+    let methods = "(:method glued :task (job) :precondition (glue))
+                   (:method round :parameters (?p - place) :task (job) :ordered-subtasks (walk ?p ?p))";
+    let why =
+        solve(PORTFOLIO, &problem(methods, "(fidget) (job)", ""), &Bounds::default().work(10 * WORK)).unwrap_err();
+    let words = "the search found no way past (job): it lacked (glue)";
+    assert_eq!(why, NoPlan::Impossible(words.to_owned()));
+}
+
+#[test]
+fn a_goal_that_even_the_relaxed_world_lacks_is_impossible() {
+    let problem = problem(
+        "(:action stick :precondition (glue) :effect (glue)) (:method stick :task (job) :ordered-subtasks (stick))
+         (:method idle :task (job))",
+        "(fidget) (job)",
+        "(glue)",
+    );
+    let why = solve(PORTFOLIO, &problem, &Bounds::default().work(10 * WORK));
+    assert_eq!(why, Err(NoPlan::Impossible("no actions lead to the goal (glue)".to_owned())));
 }
 
 #[test]

@@ -58,7 +58,10 @@ fn the_search_finds_a_plan_exactly_when_there_is_one() {
 
 fn compare(case: &Case, has_plan: bool) -> Result<(), String> {
     let domain = Domain::parse(&case.domain()).unwrap();
-    let mut problem = Problem::parse(&domain, &case.problem()).unwrap();
+    let mut problem = match Problem::parse(&domain, &case.problem()) {
+        Err(fault) if !has_plan && fault.message.contains("must be of type") => return Ok(()),
+        read => read.map_err(|fault| fault.to_string())?,
+    };
     let forbidden = case.forbidden.map(|action| format!("a{action}"));
     if let Some(action) = &forbidden {
         problem.forbid_all(action).unwrap();
