@@ -142,6 +142,11 @@ impl Chart {
         &self.calls[call.0 as usize].call
     }
 
+    /// The one of the problem's own tasks that an item serves.
+    pub(super) fn stage(&self, item: &Item) -> u32 {
+        if item.call == CallId::ROOT { item.step } else { self.call(item.call).stage }
+    }
+
     pub(super) fn enlist(&mut self, call: CallId, side: Side, item: Item) {
         let newest = &mut self.calls[call.0 as usize].lists[side as usize];
         self.entries.push((item, std::mem::replace(newest, self.entries.len() as u32)));

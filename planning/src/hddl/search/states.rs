@@ -27,11 +27,13 @@ struct State {
     parent: StateId,
     /// Where its changes end.
     end: u32,
+    /// How many states lie on the way to it from the start.
+    distance: u32,
 }
 
 impl States {
     pub(super) fn new() -> States {
-        let start = State { hash: 0, parent: StateId::START, end: 0 };
+        let start = State { hash: 0, parent: StateId::START, end: 0, distance: 0 };
         States { states: vec![start], changes: Vec::new(), current: StateId::START }
     }
 
@@ -40,7 +42,8 @@ impl States {
         if !changes.is_empty() {
             let hash = changes.iter().fold(self.hash(self.current), |hash, &fact| hash ^ facts.hash(fact));
             self.changes.extend_from_slice(changes);
-            self.states.push(State { hash, parent: self.current, end: self.changes.len() as u32 });
+            let (end, distance) = (self.changes.len() as u32, self.distance(self.current) + 1);
+            self.states.push(State { hash, parent: self.current, end, distance });
             self.current = StateId(self.states.len() as u32 - 1);
         }
         self.current
@@ -63,6 +66,10 @@ impl States {
 
     pub(super) fn hash(&self, state: StateId) -> u64 {
         self.states[state.0 as usize].hash
+    }
+
+    pub(super) fn distance(&self, state: StateId) -> u32 {
+        self.states[state.0 as usize].distance
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -51,7 +51,7 @@ impl Run<'_, '_> {
             return Ok(());
         }
         item.binding = self.keep_binding(item);
-        let (stage, cost_after) = (self.stage(&item), self.estimate(&item, item.step + 1));
+        let (stage, cost_after) = (self.chart.stage(&item), self.estimate(&item, item.step + 1));
         let Some(protected) = self.protect(recipe, &item) else { return Ok(()) };
         let circumstances = [stage.into(), self.states.hash(item.state), self.protections.hash(protected)];
         let key = circumstances.into_iter().fold(pattern, mix);
@@ -80,10 +80,13 @@ impl Run<'_, '_> {
             }
             let is_ready = match recipe.steps[0].query.refine(&self.world, binding, pending, self.meter)? {
                 Refined::Failed => {
-                    if self.obstacle.has_room_at(self.chart.call(from.call).stage) {
-                        let binding = self.chart.store(binding);
-                        self.obstacle.note(Failure::Query(Item { method, step: 0, binding, ..from }));
-                    }
+                    self.obstacle.note(
+                        Item { method, step: 0, ..from },
+                        binding,
+                        Failure::Query,
+                        &self.chart,
+                        &self.states,
+                    );
                     continue;
                 }
                 Refined::Met => true,
@@ -164,7 +167,7 @@ impl Run<'_, '_> {
                 for Literal { atom, holds } in effects.iter().filter(is_ground) {
                     let fact = self.world.facts.find(atom.predicate, ground(&atom.terms, &self.binding));
                     if let Some(fact) = fact.filter(|&fact| self.protections.covers(protected, fact, !holds)) {
-                        self.fail(item, Failure::Spoilt { fact, must_hold: !holds });
+                        self.fail(*item, Failure::Spoilt { fact, must_hold: !holds });
                         return None;
                     }
                 }

@@ -21,7 +21,7 @@ impl Run<'_, '_> {
             (1, self.estimate(item, item.step)),
         ];
         let cost = counts.iter().map(|&(weight, count)| weight * u64::from(count)).sum();
-        Some(Rank { stage: self.stage(item), thrift: Reverse(cost) })
+        Some(Rank { stage: self.chart.stage(item), thrift: Reverse(cost) })
     }
 
     /// The cost of what is left of an item's stage from a step on.
@@ -40,7 +40,7 @@ impl Run<'_, '_> {
 
     /// Freshens an item that is the first to come to this thing, among those that are as far as it is.
     pub(super) fn notice(&mut self, item: &mut Item, thing: u64) {
-        let progress = u64::from(self.stage(item)) << 32 | u64::from(item.unmet);
+        let progress = u64::from(self.chart.stage(item)) << 32 | u64::from(item.unmet);
         if self.familiar.insert(mix(mix(0, progress), thing)) {
             item.staleness = 0;
         }

@@ -166,7 +166,7 @@ impl<'a, 'p> Run<'a, 'p> {
                 let is_overdue = self.goals.overdue(item.step, &self.world.facts).is_some();
                 self.obstacle.reach(item.step, if is_overdue { Phase::Arrived } else { Phase::Admitted });
                 if is_overdue {
-                    self.fail(&item, Failure::Overdue(item));
+                    self.fail(item, Failure::Overdue);
                     return Ok(None);
                 }
             }
@@ -198,10 +198,7 @@ impl<'a, 'p> Run<'a, 'p> {
         let choice = match query.refine(&self.world, &mut self.binding, pending, self.meter)? {
             Refined::Met => return Ok(true),
             Refined::Failed => {
-                if self.obstacle.has_room_at(self.stage(&item)) {
-                    let binding = self.keep_binding(item);
-                    self.obstacle.note(Failure::Query(Item { binding, ..item }));
-                }
+                self.fail(item, Failure::Query);
                 return Ok(false);
             }
             Refined::Choose(choice) => choice,
@@ -222,7 +219,7 @@ impl<'a, 'p> Run<'a, 'p> {
     /// Applies an action's effects, and tells whether the goal is still within reach.
     fn act(&mut self, item: &mut Item, effects: &[Literal]) -> Result<bool, Bound> {
         self.meter.spend(1 + 2 * effects.len())?;
-        let (stage, changes) = (self.stage(item), &mut self.spare.changes);
+        let (stage, changes) = (self.chart.stage(item), &mut self.spare.changes);
         changes.clear();
         for fact in effects.iter().filter_map(|effect| self.world.apply(effect, &self.binding)) {
             match changes.iter().position(|&earlier| earlier == fact) {
@@ -237,7 +234,7 @@ impl<'a, 'p> Run<'a, 'p> {
             self.protections.covers(protected, fact, !facts.holds(fact)) || self.goals.is_lost(fact, stage, facts)
         };
         if let Some(&fact) = changes.iter().find(is_spoilt) {
-            self.fail(item, Failure::Spoilt { fact, must_hold: !self.world.facts.holds(fact) });
+            self.fail(*item, Failure::Spoilt { fact, must_hold: !self.world.facts.holds(fact) });
             return Ok(false);
         }
         item.unmet = self.goals.unmet_after(item.unmet, changes, facts);
@@ -258,9 +255,5 @@ impl<'a, 'p> Run<'a, 'p> {
     fn keep_binding(&mut self, item: Item) -> u32 {
         let is_stored = self.chart.values[item.binding as usize..].starts_with(&self.binding);
         if is_stored { item.binding } else { self.chart.store(&self.binding) }
-    }
-
-    fn stage(&self, item: &Item) -> u32 {
-        if item.call == CallId::ROOT { item.step } else { self.chart.call(item.call).stage }
     }
 }

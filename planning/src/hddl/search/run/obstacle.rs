@@ -5,14 +5,22 @@ use crate::hddl::{
     Problem,
     join::Lack,
     model::{Atom, FactId, Formula, Literal, Term},
-    search::chart::Item,
+    search::{
+        chart::{Chart, Item},
+        states::States,
+    },
+    world::Value,
 };
 
 #[derive(Default)]
 pub(super) struct Obstacle {
     furthest: (u32, Phase),
-    /// The first few failures there.
-    failures: Vec<Failure>,
+    /// The longest way from the start after which something failed there.
+    distance: u32,
+    /// The first few failures after so long a way.
+    failures: Vec<(Item, Failure)>,
+    /// The bindings of their items.
+    values: Vec<Value>,
 }
 
 /// How far an item got with a stage.
@@ -29,8 +37,8 @@ pub(super) enum Phase {
 /// Kept as it stands, since it is seldom put into words.
 #[derive(Clone, Copy)]
 pub(super) enum Failure {
-    Overdue(Item),
-    Query(Item),
+    Overdue,
+    Query,
     Spoilt { fact: FactId, must_hold: bool },
 }
 
@@ -45,40 +53,54 @@ impl Obstacle {
     pub(super) fn reach(&mut self, stage: u32, phase: Phase) {
         if (stage, phase) > self.furthest {
             self.furthest = (stage, phase);
-            self.failures.clear();
+            self.start_over(0);
         }
     }
 
-    pub(super) fn has_room_at(&self, stage: u32) -> bool {
-        self.failures.len() < Obstacle::KEPT && stage == self.stage()
+    fn start_over(&mut self, distance: u32) {
+        self.distance = distance;
+        self.failures.clear();
+        self.values.clear();
     }
 
-    pub(super) fn note(&mut self, failure: Failure) {
-        self.failures.push(failure);
+    /// Notes that an item with this binding failed, if it is among those that got furthest.
+    #[inline]
+    pub(super) fn note(&mut self, item: Item, binding: &[Value], failure: Failure, chart: &Chart, states: &States) {
+        let distance = states.distance(item.state);
+        if chart.stage(&item) != self.stage() || distance < self.distance {
+            return;
+        }
+        if distance > self.distance {
+            self.start_over(distance);
+        }
+        if self.failures.len() < Obstacle::KEPT {
+            self.failures.push((Item { binding: self.values.len() as u32, ..item }, failure));
+            self.values.extend_from_slice(binding);
+        }
     }
 }
 
 impl Run<'_, '_> {
-    pub(super) fn fail(&mut self, item: &Item, failure: Failure) {
-        if self.obstacle.has_room_at(self.stage(item)) {
-            self.obstacle.note(failure);
-        }
+    /// Notes that the item in hand failed.
+    pub(super) fn fail(&mut self, item: Item, failure: Failure) {
+        self.obstacle.note(item, &self.binding, failure, &self.chart, &self.states);
     }
 
     /// Why an exhausted run has no plan.
     pub(in crate::hddl::search) fn obstacle(mut self) -> String {
         let problem = self.setting.problem;
-        let (Obstacle { furthest: (mut stage, phase), failures }, mut causes) =
-            (std::mem::take(&mut self.obstacle), Vec::new());
-        for failure in failures {
+        let Obstacle { furthest: (mut stage, phase), failures, values, .. } = std::mem::take(&mut self.obstacle);
+        let mut causes = Vec::new();
+        for (item, failure) in failures {
+            self.states.go_to(item.state, &mut self.world.facts);
+            let query = &self.setting.recipe(item.method).steps[item.step as usize].query;
             let cause = match failure {
-                Failure::Overdue(item) if phase == Phase::Arrived => {
-                    self.states.go_to(item.state, &mut self.world.facts);
+                Failure::Overdue if phase == Phase::Arrived => {
                     let goal = self.goals.overdue(stage, &self.world.facts).map(|goal| problem.show_literal(goal));
                     return format!("the search found no way to reach the goal {}", goal.unwrap_or_default());
                 }
-                Failure::Overdue(_) => continue,
-                Failure::Query(item) => match self.lack(item) {
+                Failure::Overdue => continue,
+                Failure::Query => match query.lack(&self.world, &values[item.binding as usize..]) {
                     Some(Lack::Fact(literal)) => {
                         if phase == Phase::Admitted && causes.is_empty() {
                             stage = first_to_need(&literal, stage, problem).unwrap_or(stage);
@@ -111,12 +133,6 @@ impl Run<'_, '_> {
             [only] => format!("the search found no way {place}: it {only}"),
             _ => format!("the search found no way {place}: what it tried {}", causes.join(", or ")),
         }
-    }
-
-    fn lack(&mut self, item: Item) -> Option<Lack> {
-        self.states.go_to(item.state, &mut self.world.facts);
-        let query = &self.setting.recipe(item.method).steps[item.step as usize].query;
-        query.lack(&self.world, &self.chart.values[item.binding as usize..])
     }
 }
 
