@@ -1,0 +1,3 @@
+//! A country-house story, played on Planwright's public API.
+
+pub mod frame;
