@@ -2,7 +2,7 @@
 //!
 //! | feature | type | what it does |
 //! | --- | --- | --- |
-//! | `case-file` | `CaseFile` | reads a definition from YAML or JSON, and reports all its problems by line and column |
+//! | `case-file` | `CaseFile`, `DataFile` | read a definition, or any serde type, from YAML or JSON, and report all its problems by line and column |
 //! | `http` | `StandardWorkers` | adds the `http` worker to `workers` |
 //! | `mcp` | `StandardWorkers` | adds the tools of MCP servers, on stdio and streamable HTTP, to `http` |
 //! | `models` | `StandardModels`, `HttpModel` | a [`ModelFactory`] for `openai`, `ollama` and `anthropic` |
@@ -39,7 +39,7 @@ mod sqlite;
 mod workers;
 
 #[cfg(feature = "case-file")]
-pub use case_file::{CaseFile, Diagnostic, LoadError, TextFile};
+pub use case_file::{CaseFile, DataFile, Diagnostic, LoadError, TextFile};
 #[cfg(feature = "models")]
 pub use models::{HttpModel, StandardModels};
 #[cfg(feature = "replay")]

@@ -65,7 +65,11 @@ fn misses_a_key(problem: &Problem, node: &Node) -> bool {
 fn misses_a_name(problem: &Problem, document: &Document) -> bool {
     use ProblemCode::{MissingInput, UnknownCapability, UnknownStep, UnknownTask};
     matches!(problem.code, MissingInput | UnknownCapability | UnknownStep | UnknownTask)
-        && quoted_last(problem).is_some_and(|name| document.lost.contains(name))
+        && quotes_a_lost_name(problem, document)
+}
+
+pub(super) fn quotes_a_lost_name(problem: &Problem, document: &Document) -> bool {
+    quoted_last(problem).is_some_and(|name| document.lost.contains(name))
 }
 
 /// A message that misses a name quotes that name last.

@@ -3,8 +3,9 @@
 //! `source` turns bytes into text, `tokens` and `parse` turn that into a `tree`, and `decode` turns a tree into any
 //! serde type. Each stage notes what is wrong and goes on with the rest. `locate` then finds the checker's problems in
 //! the tree, and `diagnostic` shows them all. A file of reviewed `plans` goes the same way, and
-//! `domains` reads the HDDL files that a case file names.
+//! `domains` reads the HDDL files that a case file names. A `data_file` is a program's own type, read likewise.
 
+mod data_file;
 mod decode;
 mod diagnostic;
 mod domains;
@@ -26,6 +27,7 @@ use std::{
 use planwright_engine_api::{Definition, Problem, ProblemCode};
 use serde_json::{Map, Value};
 
+pub use data_file::DataFile;
 pub use diagnostic::{Diagnostic, LoadError};
 use diagnostic::{Finding, Severity};
 use domains::DomainFiles;

@@ -1,3 +1,4 @@
+mod data_file;
 mod problems;
 mod syntax;
 
