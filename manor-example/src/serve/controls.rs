@@ -1,6 +1,6 @@
 //! Play, pause, step and pace. There is one story, so every open page shares them.
 
-use std::time::Duration;
+use std::{num::NonZeroU16, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use tokio::{
@@ -28,13 +28,9 @@ enum Flow {
     Paused,
 }
 
+/// How many milliseconds each frame is on show.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Pace {
-    Slow,
-    Steady,
-    Fast,
-}
+pub(super) struct Pace(NonZeroU16);
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,7 +44,7 @@ pub(super) enum Command {
 
 impl Prompter {
     pub(super) fn new() -> Self {
-        Prompter(watch::Sender::new(Controls { flow: Flow::Paused, pace: Pace::Steady, owed: 0 }))
+        Prompter(watch::Sender::new(Controls { flow: Flow::Paused, pace: Pace::STEADY, owed: 0 }))
     }
 
     pub(super) fn obey(&self, command: Command) {
@@ -89,12 +85,11 @@ impl Controls {
 }
 
 impl Pace {
+    /// It is one of those that the page offers.
+    const STEADY: Pace = Pace(NonZeroU16::new(3000).unwrap());
+
     fn interval(self) -> Duration {
-        Duration::from_millis(match self {
-            Pace::Slow => 6000,
-            Pace::Steady => 3000,
-            Pace::Fast => 750,
-        })
+        Duration::from_millis(self.0.get().into())
     }
 }
 
@@ -102,7 +97,14 @@ impl Pace {
 mod tests {
     use tokio::time::{sleep, timeout};
 
-    use super::{Command::*, Pace::*, *};
+    use super::{
+        Command::{Pause, Play, Step},
+        *,
+    };
+
+    fn pace(milliseconds: u16) -> Command {
+        Command::Pace(Pace(milliseconds.try_into().unwrap()))
+    }
 
     /// The milliseconds at which cues come in the first seven seconds, given commands and their times.
     async fn cues(commands: &[(u64, Command)]) -> Vec<u128> {
@@ -127,7 +129,7 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn nothing_is_played_until_it_is_asked_for() {
         assert_eq!(cues(&[]).await, [0; 0]);
-        assert_eq!(cues(&[(0, Command::Pace(Fast))]).await, [0; 0]);
+        assert_eq!(cues(&[(0, pace(750))]).await, [0; 0]);
         assert_eq!(cues(&[(5000, Play)]).await, [5000]);
     }
 
@@ -139,8 +141,8 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_pause_or_a_new_pace_reaches_the_cue_that_is_awaited() {
         assert_eq!(cues(&[(0, Play), (2999, Pause)]).await, [0; 0]);
-        assert_eq!(cues(&[(0, Play), (1000, Command::Pace(Slow))]).await, [6000]);
-        assert_eq!(cues(&[(0, Play), (1000, Command::Pace(Fast)), (2000, Pause)]).await, [1000, 1850]);
+        assert_eq!(cues(&[(0, Play), (1000, pace(6000))]).await, [6000]);
+        assert_eq!(cues(&[(0, Play), (1000, pace(750)), (2000, Pause)]).await, [1000, 1850]);
     }
 
     #[tokio::test(start_paused = true)]

@@ -14,10 +14,35 @@ use axum::{
 
 use super::{Stage, controls::Command, feed, guard};
 
-const HTML: &str = "text/html; charset=utf-8";
+macro_rules! embed {
+    ($name:literal, $kind:expr) => {
+        (concat!("/", $name), $kind, include_str!(concat!("../../page/", $name)))
+    };
+}
+
+const CSS: &str = "text/css; charset=utf-8";
+const SCRIPT: &str = "text/javascript; charset=utf-8";
 
 /// The path, type and content of each file.
-const FILES: &[(&str, &str, &str)] = &[("/", HTML, include_str!("../../page/index.html"))];
+const FILES: &[(&str, &str, &str)] = &[
+    ("/", "text/html; charset=utf-8", include_str!("../../page/index.html")),
+    embed!("icon.svg", "image/svg+xml"),
+    embed!("cast.css", CSS),
+    embed!("controls.css", CSS),
+    embed!("map.css", CSS),
+    embed!("playbill.css", CSS),
+    embed!("story.css", CSS),
+    embed!("bubbles.js", SCRIPT),
+    embed!("cast.js", SCRIPT),
+    embed!("company.js", SCRIPT),
+    embed!("controls.js", SCRIPT),
+    embed!("dom.js", SCRIPT),
+    embed!("main.js", SCRIPT),
+    embed!("map.js", SCRIPT),
+    embed!("player.js", SCRIPT),
+    embed!("story.js", SCRIPT),
+    embed!("timeline.js", SCRIPT),
+];
 
 /// The page loads nothing from elsewhere, and no other page may frame it to borrow a click.
 const POLICY: &str = "default-src 'self'; frame-ancestors 'none'";
