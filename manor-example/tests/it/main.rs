@@ -1,0 +1,3 @@
+//! The manor, as its audience meets it.
+
+mod page;
