@@ -5,6 +5,8 @@
 //! | how a task becomes a plan | [`DecompositionStrategy`] |
 //! | how a plan is mended | [`PlanRevisionStrategy`] |
 //! | which strategies a goal gets | [`GoalDecomposer`] |
+//! | what an agent makes of its memories | [`ReflectionStrategy`] |
+//! | which goals it takes up, changes and ends | [`GoalFormationStrategy`] |
 //! | who proposes plans and answers | [`Model`], [`ModelFactory`] |
 //! | which proposal wins | [`ConsensusRule`] |
 //! | which actions may run | [`Guard`] |
@@ -18,6 +20,7 @@ mod guard;
 mod journal;
 mod model;
 mod planning;
+mod reflection;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod worker;
@@ -33,5 +36,6 @@ pub use model::{
 pub use planning::{
     Decomposed, Decomposition, DecompositionRequest, DecompositionStrategy, GoalDecomposer, PlanRevisionStrategy,
 };
+pub use reflection::{GoalChange, GoalFormationStrategy, Insight, ReflectionRequest, ReflectionStrategy};
 pub use tokio_util::sync::CancellationToken;
 pub use worker::{Job, WithEnv, WorkError, Worker, WorkerFactory};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use planwright_engine_api::{
     AdaptationContext, AgentDescriptor, AgentName, CompoundTask, Context, DagPlan, Definition, Expansion, FinishedStep,
-    Goal, Likeness, Problem, StepFailure, StrategyId,
+    Goal, Likeness, Mind, Problem, StepFailure, StrategyId,
 };
 use serde_json::{Map, Value};
 
@@ -92,6 +92,8 @@ pub struct DecompositionRequest {
     pub failures: Vec<StepFailure>,
     /// Writes of abandoned plans. A step with the same capability and input takes such a result, and does not run.
     pub reusable: Vec<FinishedStep>,
+    /// The agent's mind, if it ticks or reflects.
+    pub mind: Option<Arc<Mind>>,
     /// The agent's model, if it has one.
     pub model: Option<Arc<dyn Model>>,
 }
@@ -116,11 +118,17 @@ impl DecompositionRequest {
             unmet: Vec::new(),
             failures: Vec::new(),
             reusable: Vec::new(),
+            mind: None,
             model: None,
             definition,
             goal,
             context,
         }
+    }
+
+    /// Whether its agent lives by a game's clock.
+    pub fn ticks(&self) -> bool {
+        self.mind.as_ref().is_some_and(|mind| mind.agent.ticks)
     }
 
     /// Whether a plan repeats one that has failed: by its method if it has one, and otherwise by what it would do.

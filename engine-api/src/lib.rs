@@ -24,6 +24,7 @@ mod definition;
 mod expression;
 mod fact;
 mod id;
+mod mind;
 mod path;
 mod plan;
 mod schema;
@@ -37,8 +38,8 @@ pub use check::{PlanCheck, Position, Problem, ProblemCode, nearest};
 pub use context::{Context, MAX_VALUE_DEPTH, nests_too_deep};
 pub use definition::{
     AgentDescriptor, Capability, Catalog, Consensus, Definition, Dispatch, DomainSpec, Goal, HddlGoal, HttpSpec,
-    Limits, McpTool, Method, ModelSpec, Named, Otherwise, Price, Provider, ReviewedPlan, ReviewedPlans, Revise, Risk,
-    Rule, ServerSpec, Step, Task, Wait, WorkerSpec,
+    Limits, McpTool, Method, ModelSpec, Named, Otherwise, Price, Provider, Reflecting, ReviewedPlan, ReviewedPlans,
+    Revise, Risk, Rule, ServerSpec, Step, Task, Urgency, Wait, WorkerSpec,
 };
 pub use expression::{
     Bound, EvalError, Expression, Lookup, Prediction, Reference, Scope, Template, TemplateMap, Variable,
@@ -49,10 +50,11 @@ pub use id::{
     AgentName, CapabilityName, CaseId, DomainName, GoalName, MethodName, ModelName, RequestId, ServerName, StepId,
     StrategyId, TaskName,
 };
+pub use mind::{Function, Memories, Memory, Mind, Outline, Personality, Recall, Trust};
 pub use path::{Path, Segment};
 pub use plan::{
     Assumption, BranchingPlan, CompoundTask, DagPlan, Defect, Defects, Expansion, Flow, Intent, Join, LeafTask,
-    Likeness, LinearPlan, MAX_TASK_DEPTH, PlanNode, Repeat, TaskNode, Undo,
+    Likeness, LinearPlan, MAX_TASK_DEPTH, PlanNode, Repeat, Stage, TaskNode, Undo,
 };
 pub use schema::{Schema, Violation};
 pub use time::{Period, PeriodError, Timestamp};

@@ -2,7 +2,8 @@
 //!
 //! [`DefaultGoalDecomposer`] chooses among strategies by id: [`MethodsStrategy`] is the hierarchical planner,
 //! [`SearchStrategy`] searches over preconditions and effects, [`HddlStrategy`] plans with an HDDL domain, and
-//! [`LlmDecompositionStrategy`] asks a model. None of them needs an engine:
+//! [`LlmDecompositionStrategy`] and [`IntentsStrategy`] ask a model. [`LlmReflectionStrategy`] and
+//! [`LlmGoalFormationStrategy`] give an agent new goals. None of them needs an engine:
 //!
 //! ```
 //! use planwright_common_spi::{Decomposition, DecompositionRequest, GoalDecomposer};
@@ -33,6 +34,7 @@ mod decomposer;
 pub mod hddl;
 mod llm;
 mod methods;
+mod mind;
 mod schedule;
 mod search;
 
@@ -40,4 +42,5 @@ pub use decomposer::DefaultGoalDecomposer;
 pub use hddl::strategy::HddlStrategy;
 pub use llm::LlmDecompositionStrategy;
 pub use methods::MethodsStrategy;
+pub use mind::{IntentsStrategy, LlmGoalFormationStrategy, LlmReflectionStrategy};
 pub use search::SearchStrategy;

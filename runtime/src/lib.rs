@@ -27,8 +27,8 @@
 //! # }
 //! ```
 //!
-//! [`Engine`] is the way in, and [`kernel`] is the pure core that it drives. The vocabulary of
-//! `planwright-engine-api` and the traits of `planwright-common-spi` are re-exported here.
+//! [`Engine`] is the way in, a [`Scene`] is the way in for a game, and [`kernel`] is the pure core that they drive. The
+//! vocabulary of `planwright-engine-api` and the traits of `planwright-common-spi` are re-exported here.
 //!
 //! The feature `planning`, which is on by default, supplies the default [`GoalDecomposer`]. Without it, an engine runs
 //! goals whose `steps` name no task.
@@ -42,13 +42,14 @@ mod record;
 mod worker_fn;
 
 pub use engine::{
-    CaseHandle, Delivery, Engine, EngineBuilder, EngineError, Entry, History, NewCase, Planned, Recovery, Replies, Why,
+    Beat, CaseHandle, Delivery, Engine, EngineBuilder, EngineError, Entry, History, NewCase, Past, Planned, Recovery,
+    Replies, Scene, Why,
 };
 pub use kernel::why::{Chain, ChainLink, LinkKind};
 pub use kernel::{
-    Answer, Cancel, Change, Diff, DiffLine, Event, ExternalSignal, Foreseen, ForeseenVerdict, GoalReport, GoalStatus,
-    Message, MessageReport, Refusal, Reply, ReplyPart, Report, Say, StepKind, StepReport, StepStatus, Usage, Waiting,
-    WaitingKind,
+    Act, AgentReport, Answer, Cancel, Change, Diff, DiffLine, Event, ExternalSignal, Foreseen, ForeseenVerdict,
+    GoalReport, GoalStatus, Message, MessageReport, Observation, Percept, Refusal, Reply, ReplyPart, Report, Say,
+    StepKind, StepReport, StepStatus, Usage, Waiting, WaitingKind,
 };
 pub use memory::MemoryJournal;
 pub use planwright_common_spi::*;

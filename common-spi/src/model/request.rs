@@ -19,6 +19,9 @@ pub struct ModelRequest {
     /// What the model may call.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<Tool>,
+    /// Whether only the reply's first call will count. A model may ignore it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub one_call: bool,
     /// A JSON Schema for the reply's text. A server may ignore it, so say it in the prompt too, and check the reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub schema: Option<Value>,

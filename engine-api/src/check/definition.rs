@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{expressions::Visible, workers::check_worker};
+use super::{agents::unfit_weights, expressions::Visible, workers::check_worker};
 use crate::{
     AgentDescriptor, Capability, CapabilityName, Catalog, Context, Definition, Goal, MAX_VALUE_DEPTH, Path, PlanCheck,
     Problem, ProblemCode, Rule, Schema, StrategyId, TaskName, Variable, nests_too_deep, schema::Types,
@@ -17,6 +17,7 @@ impl Definition {
         self.check_names(&mut problems);
         self.check_settings(&mut problems);
         self.check_models(&mut problems);
+        self.check_agents(&mut problems);
         self.check_servers(&mut problems);
         self.check_reviewed(&mut problems);
         for capability in self.capabilities.iter() {
@@ -34,6 +35,14 @@ impl Definition {
                 problems.push(problem.hint("add `methods`, each with a `name` and `steps`"));
             }
             PlanCheck::new(self).methods(&task.methods, &at, &mut problems);
+        }
+        for domain in self.domains.iter() {
+            let at = Path::ROOT.join("domains").join(domain.name.as_str()).join("words");
+            let visible = Visible::default().with(Variable::Params, None);
+            domain
+                .words
+                .iter()
+                .for_each(|(task, it)| visible.check_template(it, &at.join(task.as_str()), &mut problems));
         }
         let constants = self.constants();
         for (at, goal) in self.placed_goals() {
@@ -68,8 +77,12 @@ impl Definition {
             .flat_map(|(at, goals)| goals.iter().map(move |goal| (at.join("goals").join(goal.name.as_str()), &**goal)))
     }
 
-    /// The starting facts that no effect, no `save` and no HDDL action can change.
+    /// The starting facts that no effect, no `save` and no HDDL action can change. An observation or an insight can
+    /// change any.
     fn constants(&self) -> Context {
+        if self.agents.iter().any(|agent| agent.ticks || agent.reflection.is_some()) {
+            return Context::default();
+        }
         let in_tasks = self.tasks.iter().flat_map(|task| &task.methods).map(|method| &method.steps);
         let in_goals = self.placed_goals().filter_map(|(_, goal)| goal.steps.as_ref());
         let mut changed: HashSet<&str> =
@@ -121,7 +134,7 @@ impl Definition {
         }
     }
 
-    fn check_goal(&self, goal: &Goal, constants: &Context, at: &Path, problems: &mut Vec<Problem>) {
+    pub(super) fn check_goal(&self, goal: &Goal, constants: &Context, at: &Path, problems: &mut Vec<Problem>) {
         let name = &goal.name;
         if goal.steps.is_some() && goal.task.is_some() {
             let problem = Problem::new(
@@ -143,6 +156,7 @@ impl Definition {
         }
         problems.extend(goal.task.as_ref().and_then(|task| unknown_task(self, task, &at.join("task"))));
         problems.extend(unknown_capabilities(self, goal.capabilities.as_deref(), at));
+        problems.extend(goal.demands.iter().flat_map(|demands| unfit_weights(demands, at.join("demands"))));
         Visible::default().check_map(&goal.with, &at.join("with"), problems);
         goal.achieved.iter().for_each(|achieved| Visible::default().check(achieved, &at.join("achieved"), problems));
         if let Some(hddl) = &goal.hddl {

@@ -1,5 +1,6 @@
 //! The checker: every problem of a definition or a plan, found before any of it runs.
 
+mod agents;
 mod definition;
 mod expressions;
 mod models;

@@ -35,10 +35,10 @@ fn check_command(argv: &[Template], env: &TemplateMap, visible: &Visible<'_>, at
     visible.check_map(env, &at.join("env"), problems);
 }
 
-fn check_wait(Wait { event, period }: &Wait, visible: &Visible<'_>, at: &Path, problems: &mut Vec<Problem>) {
-    if event.is_some() == period.is_some() {
+fn check_wait(Wait { event, period, world }: &Wait, visible: &Visible<'_>, at: &Path, problems: &mut Vec<Problem>) {
+    if [event.is_some(), period.is_some(), *world].into_iter().filter(|&given| given).count() != 1 {
         let problem =
-            Problem::new(ProblemCode::InvalidValue, at.clone(), "a wait has exactly one of `event` and `for`");
+            Problem::new(ProblemCode::InvalidValue, at.clone(), "a wait has exactly one of `event`, `for` and `world`");
         problems.push(problem.hint("to give up on an event after a while, set the capability's `timeout`"));
     }
     event.iter().for_each(|event| visible.check_template(event, &at.join("event"), problems));

@@ -1,15 +1,12 @@
-//! Agents and what they want.
+//! Agents.
 
 use std::{cmp::Reverse, sync::Arc};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::{
-    AgentName, CapabilityName, Catalog, CompoundTask, Expression, GoalName, HddlGoal, Method, ModelName, Step,
-    StrategyId, TaskName, Template, TemplateMap,
-};
+use crate::{AgentName, CapabilityName, Catalog, Goal, ModelName, Personality, Recall, Reflecting, Trust};
 
 /// Who an agent is, and what it wants.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -28,6 +25,37 @@ pub struct AgentDescriptor {
     pub model: Option<ModelName>,
     /// Its goals, by name.
     pub goals: Catalog<Goal>,
+    /// The only capabilities that it may use, whatever goals it comes to have. By default all.
+    #[serde(skip_serializing_if = "is_default")]
+    pub capabilities: Option<Vec<CapabilityName>>,
+    /// It lives by a game's clock: it has facts of its own, which observations change, and takes one action a tick.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ticks: bool,
+    /// In a tick in which no plan has a step for it, its model chooses an action all the same.
+    #[serde(skip_serializing_if = "is_default")]
+    pub improvises: bool,
+    /// For how many ticks it avoids a call that has failed, and keeps a goal for which it finds no plan. By default 5.
+    #[serde(skip_serializing_if = "is_default")]
+    pub patience: Option<u64>,
+    /// Its nature. It orders its goals by their `demands`, and its model is told of it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub personality: Option<Personality>,
+    /// Makes it keep track of its trust in others. Without this it believes everybody.
+    #[serde(skip_serializing_if = "is_default")]
+    pub trust: Option<Trust>,
+    /// What it keeps and recalls. Only an agent that ticks or reflects has memories.
+    #[serde(skip_serializing_if = "is_default")]
+    pub memory: Recall,
+    /// Makes it reflect, and so change its goals.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reflection: Option<Reflecting>,
+}
+
+/// How much a goal presses on one agent: by its priority, and then by how well it fits the agent's personality.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Urgency {
+    priority: i32,
+    fit: u16,
 }
 
 impl AgentDescriptor {
@@ -58,164 +86,74 @@ impl AgentDescriptor {
         self
     }
 
-    /// Its goals, most urgent first; equals stay in written order.
-    pub fn goals_by_priority(&self) -> Vec<&Arc<Goal>> {
-        let mut goals: Vec<_> = self.goals.iter().collect();
-        goals.sort_by_key(|goal| Reverse(goal.priority));
-        goals
-    }
-}
-
-/// Something that an agent wants, and how to get it where the author knows.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Goal {
-    /// What reports and policy call it.
-    #[serde(skip)]
-    pub name: GoalName,
-    /// What is to be achieved, in words.
-    #[serde(skip_serializing_if = "is_default")]
-    pub description: String,
-    /// The steps that achieve it. Give these or `task`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub steps: Option<Arc<[Step]>>,
-    /// The task that achieves it. Give this or `steps`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub task: Option<TaskName>,
-    /// The tasks of an HDDL domain that achieve it.
-    #[serde(skip_serializing_if = "is_default")]
-    pub hddl: Option<HddlGoal>,
-    /// The `params` of its task, its steps or its `hddl`, evaluated when the case starts.
-    #[serde(skip_serializing_if = "is_default")]
-    pub with: TemplateMap,
-    /// Checked before planning (true: nothing runs) and after the plan (false: the plan is revised).
-    #[serde(skip_serializing_if = "is_default")]
-    pub achieved: Option<Expression>,
-    /// The only capabilities that its plans may use. By default all.
-    #[serde(skip_serializing_if = "is_default")]
-    pub capabilities: Option<Vec<CapabilityName>>,
-    /// Higher goes first. A goal whose plan shares a capability that is not `read` with a higher goal's plan starts
-    /// when that plan has ended.
-    #[serde(skip_serializing_if = "is_default")]
-    pub priority: i32,
-    /// How it is planned: one strategy, or a list to try in order. By default `methods` if it has `steps` or `task`,
-    /// and otherwise the case's.
-    #[serde(skip_serializing_if = "is_default", deserialize_with = "one_or_many")]
-    #[schemars(with = "OneOrMany")]
-    pub strategy: Vec<StrategyId>,
-    /// When its plan is revised.
-    #[serde(skip_serializing_if = "is_default")]
-    pub revise: Revise,
-}
-
-/// When a goal's plan is revised.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Revise {
-    /// When a step fails, or the plan ends with the goal unmet.
-    #[default]
-    OnFailure,
-    /// Also after each step that completes. No further step starts until the strategy has looked at its output.
-    AfterEachStep,
-}
-
-impl Goal {
-    /// A goal in words.
-    pub fn new(name: impl Into<GoalName>, description: impl Into<String>) -> Self {
-        Goal { name: name.into(), description: description.into(), ..Goal::default() }
-    }
-
-    /// Writes out the steps that achieve it.
-    #[must_use]
-    pub fn steps(self, steps: impl IntoIterator<Item = Step>) -> Self {
-        Goal { steps: Some(steps.into_iter().collect()), ..self }
-    }
-
-    /// Names the task that achieves it.
-    #[must_use]
-    pub fn task(self, task: impl Into<TaskName>) -> Self {
-        Goal { task: Some(task.into()), ..self }
-    }
-
-    /// Names the tasks of an HDDL domain that achieve it.
-    #[must_use]
-    pub fn hddl(self, hddl: HddlGoal) -> Self {
-        Goal { hddl: Some(hddl), ..self }
-    }
-
-    /// Sets one of the `params`.
-    #[must_use]
-    pub fn with(mut self, key: impl Into<String>, value: impl Into<Template>) -> Self {
-        self.with.insert(key, value);
-        self
-    }
-
-    /// Says how to tell that it is achieved.
-    #[must_use]
-    pub fn achieved(self, condition: impl Into<Expression>) -> Self {
-        Goal { achieved: Some(condition.into()), ..self }
-    }
-
-    /// Restricts its plans to these capabilities.
+    /// Restricts it to these capabilities.
     #[must_use]
     pub fn capabilities(self, names: impl IntoIterator<Item = impl Into<CapabilityName>>) -> Self {
-        Goal { capabilities: Some(names.into_iter().map(Into::into).collect()), ..self }
+        AgentDescriptor { capabilities: Some(names.into_iter().map(Into::into).collect()), ..self }
     }
 
-    /// Sets the priority.
+    /// Makes it live by a game's clock.
     #[must_use]
-    pub fn priority(self, priority: i32) -> Self {
-        Goal { priority, ..self }
+    pub fn ticks(self) -> Self {
+        AgentDescriptor { ticks: true, ..self }
     }
 
-    /// Adds a strategy to those that it is planned with.
+    /// Lets its model choose an action in a tick in which no plan has a step for it.
     #[must_use]
-    pub fn strategy(mut self, id: impl Into<StrategyId>) -> Self {
-        self.strategy.push(id.into());
-        self
+    pub fn improvises(self) -> Self {
+        AgentDescriptor { improvises: true, ..self }
     }
 
-    /// Sets when its plan is revised.
+    /// Sets for how many ticks it avoids a call that has failed, and keeps a goal for which it finds no plan.
     #[must_use]
-    pub fn revise(self, revise: Revise) -> Self {
-        Goal { revise, ..self }
+    pub fn patience(self, ticks: u64) -> Self {
+        AgentDescriptor { patience: Some(ticks), ..self }
     }
 
-    /// Whether its plans may use a capability.
+    /// Gives it a personality.
+    #[must_use]
+    pub fn personality(self, personality: Personality) -> Self {
+        AgentDescriptor { personality: Some(personality), ..self }
+    }
+
+    /// Makes it keep track of its trust in others.
+    #[must_use]
+    pub fn trust(self, trust: Trust) -> Self {
+        AgentDescriptor { trust: Some(trust), ..self }
+    }
+
+    /// Sets what it keeps and recalls.
+    #[must_use]
+    pub fn memory(self, memory: Recall) -> Self {
+        AgentDescriptor { memory, ..self }
+    }
+
+    /// Makes it reflect.
+    #[must_use]
+    pub fn reflection(self, reflection: Reflecting) -> Self {
+        AgentDescriptor { reflection: Some(reflection), ..self }
+    }
+
+    /// Its patience, as declared or by default.
+    pub fn effective_patience(&self) -> u64 {
+        self.patience.unwrap_or(5)
+    }
+
+    /// Whether it may use a capability, as far as it has a say.
     pub fn may_use(&self, capability: &CapabilityName) -> bool {
         self.capabilities.as_ref().is_none_or(|scope| scope.contains(capability))
     }
 
-    /// Whether its author said how to achieve it.
-    pub fn is_written(&self) -> bool {
-        self.steps.is_some() || self.task.is_some()
+    /// How much a goal presses on it.
+    pub fn urgency(&self, goal: &Goal) -> Urgency {
+        let fit = self.personality.as_ref().zip(goal.demands.as_ref()).map_or(0.0, |(own, demands)| own.fit(demands));
+        Urgency { priority: goal.priority, fit: (fit * f64::from(u16::MAX)) as u16 }
     }
 
-    /// The goal as a task to decompose. Written steps are its one method; a goal in words has none.
-    pub fn compound_task(&self) -> CompoundTask {
-        if let Some(task) = &self.task {
-            return CompoundTask::named(task);
-        }
-        let written = self.steps.clone().map(|steps| Method { steps, ..Method::new("steps") });
-        CompoundTask::inline(self.name.as_str(), written)
+    /// Its goals, most urgent first; equals stay in written order.
+    pub fn goals_by_priority(&self) -> Vec<&Arc<Goal>> {
+        let mut goals: Vec<_> = self.goals.iter().collect();
+        goals.sort_by_key(|goal| Reverse(self.urgency(goal)));
+        goals
     }
-}
-
-/// The id of a strategy, or a list of them to try in order.
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected the id of a strategy, or a list of them")]
-#[schemars(rename = "Strategies")]
-pub(super) enum OneOrMany {
-    One(StrategyId),
-    Many(Vec<StrategyId>),
-}
-
-pub(super) fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<StrategyId>, D::Error> {
-    Ok(match Option::deserialize(deserializer)? {
-        Some(OneOrMany::One(id)) => vec![id],
-        Some(OneOrMany::Many(ids)) => ids,
-        None => Vec::new(),
-    })
 }

@@ -184,6 +184,11 @@ impl Capability {
         }
     }
 
+    /// Whether a game carries out its actions.
+    pub fn is_of_world(&self) -> bool {
+        self.wait().is_some_and(|wait| wait.world)
+    }
+
     /// The cost, as declared or by default.
     pub fn effective_cost(&self) -> f64 {
         self.cost.unwrap_or(1.0)
@@ -192,6 +197,7 @@ impl Capability {
     /// The risk, as declared or by default.
     pub fn effective_risk(&self) -> Risk {
         self.risk.unwrap_or(match self.worker {
+            _ if self.is_of_world() => Risk::Write,
             Some(WorkerSpec::Value(_) | WorkerSpec::Prompt { .. } | WorkerSpec::Wait(_)) => Risk::Read,
             Some(WorkerSpec::Command { .. } | WorkerSpec::Http(_) | WorkerSpec::Mcp(_)) | None => Risk::Write,
         })

@@ -46,6 +46,11 @@ impl<T: Named> Catalog<T> {
 }
 
 impl<T> Catalog<T> {
+    /// Takes out the entry of that name, if there is one.
+    pub fn remove(&mut self, name: &str) {
+        Arc::make_mut(&mut self.entries).shift_remove(name);
+    }
+
     /// The entry of that name.
     pub fn get(&self, name: &str) -> Option<&Arc<T>> {
         self.entries.get(name)

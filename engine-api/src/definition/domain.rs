@@ -29,6 +29,10 @@ pub struct DomainSpec {
     /// nothing, and only changes the facts.
     #[serde(skip_serializing_if = "is_default")]
     pub actions: IndexMap<String, Option<CapabilityName>>,
+    /// How a task or an action is worded where it is shown as a step, with its arguments as `params`. By default that
+    /// is its name and its arguments.
+    #[serde(skip_serializing_if = "is_default")]
+    pub words: IndexMap<String, Template>,
 }
 
 impl DomainSpec {
@@ -46,6 +50,13 @@ impl DomainSpec {
     #[must_use]
     pub fn action(mut self, action: impl Into<String>, capability: impl Into<CapabilityName>) -> Self {
         self.actions.insert(action.into(), Some(capability.into()));
+        self
+    }
+
+    /// Says how a task or an action is worded where it is shown as a step, as in `Find the ${params.thing}`.
+    #[must_use]
+    pub fn words(mut self, task: impl Into<String>, words: impl Into<Template>) -> Self {
+        self.words.insert(task.into(), words.into());
         self
     }
 

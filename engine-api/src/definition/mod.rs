@@ -5,9 +5,11 @@ mod capability;
 mod catalog;
 mod consensus;
 mod domain;
+mod goal;
 mod limits;
 mod model;
 mod policy;
+mod reflecting;
 mod reviewed;
 mod server;
 mod step;
@@ -21,14 +23,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{ModelName, StrategyId};
-pub use agent::{AgentDescriptor, Goal, Revise};
+pub use agent::{AgentDescriptor, Urgency};
 pub use capability::{Capability, Risk};
 pub use catalog::{Catalog, Named};
 pub use consensus::{Consensus, Otherwise};
 pub use domain::{DomainSpec, HddlGoal};
+pub use goal::{Goal, Revise};
 pub use limits::{Dispatch, Limits};
 pub use model::{ModelSpec, Price, Provider};
 pub use policy::Rule;
+pub use reflecting::Reflecting;
 pub use reviewed::{ReviewedPlan, ReviewedPlans};
 pub use server::ServerSpec;
 pub use step::Step;
@@ -73,8 +77,8 @@ pub struct Definition {
     #[serde(default, skip_serializing_if = "Catalog::is_empty")]
     pub agents: Catalog<AgentDescriptor>,
     /// How goals are planned, unless they say otherwise: one strategy, or a list to try in order.
-    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "agent::one_or_many")]
-    #[schemars(with = "agent::OneOrMany")]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "goal::one_or_many")]
+    #[schemars(with = "goal::OneOrMany")]
     pub strategy: Vec<StrategyId>,
     /// Rules that every action must pass just before it runs.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -54,7 +54,7 @@ pub struct HttpSpec {
     pub headers: TemplateMap,
 }
 
-/// What a step waits for. Give one of `event` and `for`.
+/// What a step waits for. Give one of `event`, `for` and `world`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -65,6 +65,9 @@ pub struct Wait {
     /// A duration, for a timer that outlasts the process.
     #[serde(rename = "for", skip_serializing_if = "is_default")]
     pub period: Option<Template>,
+    /// For the game: the action is handed to it, and a later observation of the agent tells the outcome.
+    #[serde(skip_serializing_if = "is_default")]
+    pub world: bool,
 }
 
 /// One tool of one of the `servers`.
@@ -94,12 +97,17 @@ impl WorkerSpec {
 
     /// Waits for a signal of this name.
     pub fn event(name: impl Into<Template>) -> Self {
-        WorkerSpec::Wait(Wait { event: Some(name.into()), period: None })
+        WorkerSpec::Wait(Wait { event: Some(name.into()), ..Wait::default() })
     }
 
     /// Waits this long.
     pub fn timer(period: Duration) -> Self {
-        WorkerSpec::Wait(Wait { event: None, period: Some(Period::from(period).to_string().into()) })
+        WorkerSpec::Wait(Wait { period: Some(Period::from(period).to_string().into()), ..Wait::default() })
+    }
+
+    /// Hands the action to the game, and waits for an observation to tell the outcome.
+    pub fn world() -> Self {
+        WorkerSpec::Wait(Wait { world: true, ..Wait::default() })
     }
 
     /// Calls a tool of one of the definition's servers.

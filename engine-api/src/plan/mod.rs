@@ -16,7 +16,7 @@ pub(crate) use graph::Edges;
 pub use graph::{Defect, Defects};
 pub use likeness::Likeness;
 pub use node::PlanNode;
-pub use task::{Assumption, CompoundTask, Expansion, Intent, LeafTask, MAX_TASK_DEPTH, TaskNode};
+pub use task::{Assumption, CompoundTask, Expansion, Intent, LeafTask, MAX_TASK_DEPTH, Stage, TaskNode};
 
 /// One or more steps with no cycle among them. It cannot be changed, and is cheap to clone.
 ///

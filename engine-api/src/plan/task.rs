@@ -126,6 +126,27 @@ pub struct Expansion {
     /// The predictions that chose it. If one proves wrong when the task starts, the task is decomposed afresh.
     #[serde(skip_serializing_if = "is_default")]
     pub assumes: Vec<Assumption>,
+    /// The plan in a few words, as its agent is shown it. By default each step is a stage.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stages: Vec<Stage>,
+}
+
+/// A part of a plan, in words. It is done when its steps are, and those of the stages before it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Stage {
+    /// What it is for.
+    pub words: String,
+    /// How many steps it has: those that follow the last stage's, in written order. With none it needs no work.
+    pub steps: usize,
+}
+
+impl Stage {
+    /// A stage of this many steps.
+    pub fn new(words: impl Into<String>, steps: usize) -> Self {
+        Stage { words: words.into(), steps }
+    }
 }
 
 impl Expansion {
@@ -133,7 +154,8 @@ impl Expansion {
     pub fn of_method(method: &Method, definition: &Definition) -> Result<Expansion, Defects> {
         let nodes = PlanNode::from_steps(&method.steps, definition);
         let plan = if nodes.is_empty() { None } else { Some(DagPlan::from_nodes(nodes)?) };
-        Ok(Expansion { method: Some(method.name.clone()), plan, result: method.result.clone(), assumes: Vec::new() })
+        let result = method.result.clone();
+        Ok(Expansion { method: Some(method.name.clone()), plan, result, ..Expansion::default() })
     }
 
     /// The steps, in written order.

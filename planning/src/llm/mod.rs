@@ -89,7 +89,7 @@ impl Default for LlmDecompositionStrategy {
 #[async_trait]
 impl DecompositionStrategy for LlmDecompositionStrategy {
     fn applies(&self, request: &DecompositionRequest) -> bool {
-        request.model.is_some() && Job { request, adaptation: None }.can_be_stated()
+        !request.ticks() && request.model.is_some() && Job { request, adaptation: None }.can_be_stated()
     }
 
     async fn decompose(&self, request: &DecompositionRequest) -> Decomposition {

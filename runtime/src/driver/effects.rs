@@ -16,7 +16,7 @@ use super::{
     Link, Performers, perform,
     recorder::{Errand, Recorder},
 };
-use crate::kernel::{Effect, ItemId, Payload, Planning, Seat, State, Turn, Work};
+use crate::kernel::{Effect, ItemId, Payload, Planning, Reflect, Seat, State, Turn, Work};
 
 pub(super) struct Effects {
     performers: Performers,
@@ -59,6 +59,7 @@ impl Effects {
             Some(Effect::Work(work)) => self.work(item, *work),
             Some(Effect::Plan(planning)) => self.plan(item, *planning),
             Some(Effect::Turn(turn)) => self.turn(item, *turn, state),
+            Some(Effect::Reflect(reflect)) => self.reflect(item, *reflect),
             None => {}
         }
     }
@@ -108,6 +109,18 @@ impl Effects {
             };
             self.spawn_until_stopped(item, base, task.instrument(tracing::debug_span!("turn")));
         }
+    }
+
+    /// An engine is given a case only if it has the strategies that the case names.
+    fn reflect(&mut self, item: ItemId, mut reflect: Reflect) {
+        let reflection = Arc::clone(&self.performers.reflection[&reflect.settings.strategy]);
+        let formation = Arc::clone(&self.performers.formation[reflect.settings.effective_formation()]);
+        let (base, seat) = (reflect.panel.base, reflect.panel.seats.pop());
+        reflect.request.model = seat.map(|seat| self.recorder(item, base, seat, CancellationToken::new()));
+        let task = async move {
+            Payload::Reflected { item, base, conclusions: perform::reflect(&*reflection, &*formation, &reflect).await }
+        };
+        self.spawn_until_stopped(item, base, task.instrument(tracing::debug_span!("reflect")));
     }
 
     fn listener(&self, state: &State, address: String) -> Option<Listener> {

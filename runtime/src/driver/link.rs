@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use tokio::sync::{Notify, watch};
 
+use super::Stage;
 use crate::{EngineError, Report};
 
 #[derive(Debug, Default)]
@@ -11,6 +12,8 @@ pub(crate) struct Link {
     progress: watch::Sender<Progress>,
     stopping: watch::Sender<bool>,
     letter: Notify,
+    /// With one, the driver keeps the case until it is stopped or the case ends.
+    pub(super) stage: Option<Arc<Stage>>,
     /// How many events the case had when the driver took it up.
     pub(crate) inherited: OnceLock<u64>,
 }
@@ -26,6 +29,18 @@ pub(crate) enum Progress {
 }
 
 impl Link {
+    pub(crate) fn with_stage(stage: Arc<Stage>) -> Self {
+        Link { stage: Some(stage), ..Link::default() }
+    }
+
+    /// With no stage, it waits for ever.
+    pub(super) async fn cued(&self) {
+        match &self.stage {
+            Some(stage) => stage.cued().await,
+            None => std::future::pending().await,
+        }
+    }
+
     pub(crate) fn publish(&self, progress: Progress) {
         self.progress.send_replace(progress);
     }

@@ -6,10 +6,11 @@ mod effects;
 mod link;
 mod perform;
 mod recorder;
+mod stage;
 
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
-use planwright_common_spi::{Claim, Commit, Journal};
+use planwright_common_spi::{CaseStatus, Claim, Commit, Journal};
 use tokio::sync::oneshot;
 
 use crate::{
@@ -23,6 +24,8 @@ use effects::{Arrival, Effects};
 pub(crate) use link::{Link, Progress};
 pub(crate) use perform::Performers;
 use recorder::Errand;
+use stage::Cues;
+pub(crate) use stage::Stage;
 
 /// A driver sleeps through a timer up to this long. For a longer one it lets the case go.
 const LONGEST_SLEEP: Duration = Duration::from_secs(60);
@@ -41,6 +44,8 @@ pub(crate) struct Driver<'a> {
     queue: VecDeque<Arrival>,
     batch: Batch,
     effects: Effects,
+    /// What a game has asked for, and is still waiting for.
+    cues: Cues,
 }
 
 /// How far a driver takes its case.
@@ -60,6 +65,8 @@ struct Batch {
     requested: Vec<ItemId>,
     receipts: Vec<(oneshot::Sender<Option<String>>, Option<String>)>,
     replies: Vec<(String, ReplyPart)>,
+    /// The steps that have begun to wait, some of them perhaps for a game.
+    waits: Vec<ItemId>,
     halted: bool,
 }
 
@@ -75,7 +82,20 @@ impl<'a> Driver<'a> {
     ) -> Self {
         let (gates, audience) = (performers.gates.clone(), Arc::clone(&performers.audience));
         let (queue, batch, effects) = (VecDeque::new(), Batch::default(), Effects::new(performers, Arc::clone(link)));
-        Driver { state, journal, claim, link, gates, audience, extent, clock, queue, batch, effects }
+        Driver {
+            state,
+            journal,
+            claim,
+            link,
+            gates,
+            audience,
+            extent,
+            clock,
+            queue,
+            batch,
+            effects,
+            cues: Cues::default(),
+        }
     }
 
     /// Drives the case, beginning with the `stimuli` that start it if it is new.
@@ -93,9 +113,11 @@ impl<'a> Driver<'a> {
             self.read_letters().await?;
         }
         loop {
+            self.take_cues();
             let thought = self.think()?;
             self.commit().await?;
             self.act();
+            self.answer_cues();
             if thought == Thought::Through && self.is_done() {
                 return Ok(());
             }
@@ -108,6 +130,7 @@ impl<'a> Driver<'a> {
     /// Whatever an earlier driver had asked for died with it. A planner or a model is asked again; a worker may have
     /// acted.
     fn recover(&mut self) {
+        self.link.stage.iter().for_each(|stage| stage.hand_out(self.state.acts(), self.state));
         for item in self.state.awaited() {
             match self.state.effect(item) {
                 Some(Effect::Work(work)) => {
@@ -123,7 +146,7 @@ impl<'a> Driver<'a> {
     fn think(&mut self) -> Result<Thought, EngineError> {
         loop {
             let moment = self.clock.moment();
-            let wanted = |due: &Due| self.extent == Extent::Run || !matches!(due, Due::Ready(_));
+            let wanted = |due: &Due| self.extent == Extent::Run || !matches!(due, Due::Ready(_) | Due::Reflection(_));
             let due = || self.state.due(moment.at).find(wanted).filter(|_| !self.link.is_stopping());
             let (payload, receipt) = match self.queue.pop_front() {
                 Some(Arrival::Result(payload)) => (payload, None),
@@ -135,7 +158,7 @@ impl<'a> Driver<'a> {
                 },
             };
             let signal = match payload {
-                Payload::Start(_) | Payload::Message(_) => inject_stimulus(payload, moment),
+                Payload::Start(_) | Payload::Message(_) | Payload::Observed { .. } => inject_stimulus(payload, moment),
                 _ => self.state.signal(payload, moment),
             };
             let events = self.gates.process_signal(self.state, signal);
@@ -156,6 +179,7 @@ impl<'a> Driver<'a> {
     /// Takes note of what must be done once an event is durable.
     fn note(&mut self, event: &Event) {
         self.batch.requested.extend(event.requests_effect());
+        self.batch.waits.extend(event.item().filter(|_| matches!(event, Event::StepWaiting { .. })));
         self.batch.halted |= matches!(event, Event::CaseHalted { .. });
         let address = event.item().and_then(|item| self.state.reply_address(item));
         if let Some(address) = address.filter(|address| self.audience.is_there(self.state.id(), address)) {
@@ -177,7 +201,11 @@ impl<'a> Driver<'a> {
     }
 
     fn act(&mut self) {
-        let Batch { requested, receipts, replies, halted, .. } = &mut self.batch;
+        let Batch { requested, receipts, replies, waits, halted, .. } = &mut self.batch;
+        let acts = std::mem::take(waits).into_iter().filter_map(|item| self.state.act(item));
+        if let Some(stage) = &self.link.stage {
+            stage.hand_out(acts, self.state);
+        }
         replies.drain(..).for_each(|(address, part)| self.audience.tell(self.state.id(), &address, &part));
         receipts.drain(..).for_each(|(receipt, failure)| _ = receipt.send(failure));
         if std::mem::take(halted) || self.link.is_stopping() {
@@ -187,9 +215,30 @@ impl<'a> Driver<'a> {
         requested.drain(..).for_each(|item| self.effects.start(item, self.state));
     }
 
+    fn take_cues(&mut self) {
+        let Some(Cues { observations, looks, idlers }) = self.link.stage.as_ref().map(|it| it.take_cues()) else {
+            return;
+        };
+        self.queue.extend(observations.into_iter().map(Arrival::Result));
+        self.cues.looks.extend(looks);
+        self.cues.idlers.retain(|idler| !idler.is_closed());
+        self.cues.idlers.extend(idlers);
+    }
+
+    fn answer_cues(&mut self) {
+        self.cues.looks.drain(..).for_each(|look| look(self.state));
+        if self.state.status() != CaseStatus::Running {
+            self.cues.idlers.drain(..).for_each(|idler| _ = idler.send(()));
+        }
+    }
+
     fn is_done(&self) -> bool {
+        let stage = self.link.stage.as_ref();
         if self.link.is_stopping() {
-            return self.state.running() == 0;
+            return self.state.running() == 0 && !stage.is_some_and(|stage| stage.has_observations());
+        }
+        if stage.is_some() {
+            return self.state.status().has_ended();
         }
         let soon = self.state.next_timer().is_some_and(|at| at.since(self.clock.now()) <= LONGEST_SLEEP);
         !soon && self.state.awaited().next().is_none()
@@ -203,6 +252,7 @@ impl<'a> Driver<'a> {
         tokio::select! {
             biased;
             () = self.link.letter_posted() => woken = Woken::ByLetter,
+            () = self.link.cued() => {}
             () = tokio::task::yield_now(), if thought == Thought::Partly => {}
             arrival = self.effects.next() => self.queue.extend(arrival),
             () = self.link.stopped(), if !stopping => {}

@@ -1,16 +1,22 @@
 //! Performs one effect, under its timeout. A panic in it fails only that one.
 
-use std::{any::Any, collections::HashMap, panic::AssertUnwindSafe, sync::Arc};
+use std::{
+    any::Any,
+    collections::{BTreeMap, HashMap},
+    panic::AssertUnwindSafe,
+    sync::Arc,
+};
 
 use futures_util::FutureExt;
 use planwright_common_spi::{
-    Decomposed, Decomposition, DecompositionRequest, GoalDecomposer, Model, ModelReply, ModelRequest, WorkError, Worker,
+    Decomposed, Decomposition, DecompositionRequest, GoalDecomposer, GoalFormationStrategy, Model, ModelReply,
+    ModelRequest, ReflectionStrategy, WorkError, Worker,
 };
-use planwright_engine_api::{CapabilityName, Expansion, ModelName, Period, TaskNode};
+use planwright_engine_api::{CapabilityName, Expansion, ModelName, Period, StrategyId, TaskNode};
 use tokio::time::timeout;
 
 use super::{Audience, Link};
-use crate::kernel::{Gates, Outcome, Planning, Work};
+use crate::kernel::{Conclusions, Gates, Outcome, Planning, Reflect, Work};
 
 /// Who does a case's work, planning and thinking, who judges it, and who listens.
 #[derive(Clone, Default)]
@@ -18,6 +24,8 @@ pub(crate) struct Performers {
     pub(crate) workers: HashMap<CapabilityName, Arc<dyn Worker>>,
     pub(crate) models: HashMap<ModelName, Arc<dyn Model>>,
     pub(crate) decomposer: Option<Arc<dyn GoalDecomposer>>,
+    pub(crate) reflection: BTreeMap<StrategyId, Arc<dyn ReflectionStrategy>>,
+    pub(crate) formation: BTreeMap<StrategyId, Arc<dyn GoalFormationStrategy>>,
     pub(crate) gates: Gates,
     pub(crate) audience: Arc<Audience>,
 }
@@ -54,9 +62,27 @@ pub(super) async fn plan(decomposer: Option<Arc<dyn GoalDecomposer>>, planning: 
             None => decomposer.decompose(request).await,
         }
     };
-    let own = (request.definition.limits.planning_timeout, "limits.planning_timeout");
+    let own = (request.definition.limits.planning_timeout, PLANNING_TIMEOUT);
     let limit = panel.deadline.map_or(own, |deadline| own.min((deadline, DEADLINE)));
     bounded("planning", Some(limit), answer).await.unwrap_or_else(|reason| Decomposition::no_plan(reason).into())
+}
+
+/// Insights are kept even if no goals come of them.
+pub(super) async fn reflect(
+    reflection: &dyn ReflectionStrategy,
+    formation: &dyn GoalFormationStrategy,
+    Reflect { request, .. }: &Reflect,
+) -> Conclusions {
+    let limit = Some((request.definition.limits.planning_timeout, PLANNING_TIMEOUT));
+    let insights = match bounded("reflection", limit, reflection.reflect(request)).await.flatten() {
+        Ok(insights) => insights,
+        Err(fault) => return Conclusions { fault: Some(fault), ..Conclusions::default() },
+    };
+    let (changes, fault) = match bounded("goal formation", limit, formation.form(request, &insights)).await.flatten() {
+        Ok(changes) => (changes, None),
+        Err(fault) => (Vec::new(), Some(fault)),
+    };
+    Conclusions { insights: Some(insights), changes, fault }
 }
 
 pub(super) async fn turn(
@@ -68,6 +94,7 @@ pub(super) async fn turn(
     bounded("the model", limit, model.complete(request)).await?.map_err(|error| error.to_string())
 }
 
+const PLANNING_TIMEOUT: &str = "limits.planning_timeout";
 const DEADLINE: &str = "consensus.deadline";
 
 /// `limit` comes with the key that sets it.

@@ -3,10 +3,11 @@
 use std::{fmt, sync::Arc};
 
 use planwright_common_spi::{
-    ConsensusRule, GoalDecomposer, Guard, Journal, Model, ModelFactory, Worker, WorkerFactory,
+    ConsensusRule, GoalDecomposer, GoalFormationStrategy, Guard, Journal, Model, ModelFactory, ReflectionStrategy,
+    Worker, WorkerFactory,
 };
 use planwright_engine_api::{
-    Capability, CapabilityName, Definition, ModelName, ModelSpec, Path, Problem, ProblemCode, Schema, Task,
+    Capability, CapabilityName, Definition, ModelName, ModelSpec, Path, Problem, ProblemCode, Schema, StrategyId, Task,
 };
 use schemars::JsonSchema;
 
@@ -99,6 +100,20 @@ impl EngineBuilder {
         self
     }
 
+    /// Registers a way for agents to draw insights from their memories, in place of any of that id. With the feature
+    /// `planning` there is `llm`.
+    pub fn reflection(mut self, id: impl Into<StrategyId>, strategy: impl ReflectionStrategy + 'static) -> Self {
+        self.staff.given.reflection.insert(id.into(), Arc::new(strategy));
+        self
+    }
+
+    /// Registers a way for agents to make goals of their insights, in place of any of that id. With the feature
+    /// `planning` there is `llm`.
+    pub fn goal_formation(mut self, id: impl Into<StrategyId>, strategy: impl GoalFormationStrategy + 'static) -> Self {
+        self.staff.given.formation.insert(id.into(), Arc::new(strategy));
+        self
+    }
+
     /// Every problem that [`build`](Self::build) would find, were this the definition.
     pub fn check(&self, definition: &Definition) -> Vec<Problem> {
         self.problems(&self.complete(definition.clone()))
@@ -163,7 +178,14 @@ impl Default for EngineBuilder {
             staff: Staff::default(),
         };
         #[cfg(feature = "planning")]
-        let builder = builder.decomposer(planwright_planning::DefaultGoalDecomposer::new());
+        let builder = {
+            use planwright_engine_api::Reflecting;
+            use planwright_planning::{DefaultGoalDecomposer, LlmGoalFormationStrategy, LlmReflectionStrategy};
+            builder
+                .decomposer(DefaultGoalDecomposer::new())
+                .reflection(Reflecting::BY_MODEL, LlmReflectionStrategy::default())
+                .goal_formation(Reflecting::BY_MODEL, LlmGoalFormationStrategy::default())
+        };
         builder
     }
 }

@@ -110,12 +110,15 @@ pub struct CaseHandle {
 }
 
 impl CaseHandle {
+    pub(super) fn new(id: CaseId, link: Arc<Link>, engine: Engine) -> Self {
+        CaseHandle { id, link, engine }
+    }
+
     /// Waits until the driver has the case, or has found that it cannot.
-    pub(super) async fn opened(id: CaseId, link: Arc<Link>, engine: Engine) -> Result<Self, EngineError> {
-        let handle = CaseHandle { id, link, engine };
-        match handle.reaches(|progress| !matches!(progress, Progress::Opening)).await {
+    pub(super) async fn opened(&self) -> Result<(), EngineError> {
+        match self.reaches(|progress| !matches!(progress, Progress::Opening)).await {
             Progress::Done(Err(error)) => Err(error),
-            _ => Ok(handle),
+            _ => Ok(()),
         }
     }
 

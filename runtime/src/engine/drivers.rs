@@ -45,13 +45,24 @@ struct Duty {
 impl Engine {
     /// A handle on the case's driver, which is started unless this engine has one already.
     pub(super) async fn drive(&self, id: CaseId, start: Option<Start>) -> Result<CaseHandle, EngineError> {
-        let fresh = Arc::<Link>::default();
-        let link = self.enlist(&id, &fresh).ok_or(EngineError::ShutDown)?;
-        if Arc::ptr_eq(&link, &fresh) {
+        let link = self.appoint(&id, &Arc::default(), start)?;
+        let handle = CaseHandle::new(id, link, self.clone());
+        handle.opened().await.map(|()| handle)
+    }
+
+    /// The link of the case's driver. If it has none, one is started with `fresh`.
+    pub(super) fn appoint(
+        &self,
+        id: &CaseId,
+        fresh: &Arc<Link>,
+        start: Option<Start>,
+    ) -> Result<Arc<Link>, EngineError> {
+        let link = self.enlist(id, fresh).ok_or(EngineError::ShutDown)?;
+        if Arc::ptr_eq(&link, fresh) {
             let outcome = Err(EngineError::Internal(format!("the driver of the case `{id}` ended without a word")));
-            tokio::spawn(Duty { engine: self.clone(), id: id.clone(), link: fresh, outcome }.serve(start));
+            tokio::spawn(Duty { engine: self.clone(), id: id.clone(), link: Arc::clone(fresh), outcome }.serve(start));
         }
-        CaseHandle::opened(id, link, self.clone()).await
+        Ok(link)
     }
 
     /// The link of the case's driver, which is `link` unless it has another; or none, after a shutdown.

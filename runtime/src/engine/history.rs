@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, fmt};
 
-use planwright_engine_api::{CaseId, GoalName, StepId, Timestamp};
+use planwright_engine_api::{AgentName, CaseId, GoalName, StepId, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::sync::watch;
@@ -42,6 +42,9 @@ pub struct Entry {
     pub seq: u64,
     /// When it happened.
     pub at: Timestamp,
+    /// The agent that it concerns. In JSON, only the events that bring in a goal or a message, or concern none, name it.
+    #[serde(skip)]
+    pub agent: Option<AgentName>,
     /// The goal or the message that it concerns.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub goal: Option<GoalName>,
@@ -54,7 +57,7 @@ pub struct Entry {
     /// For a revision, what it changed and why.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<Diff>,
-    /// What happened, in words whose subject is the step, or else the goal, or else the case.
+    /// What happened, in words whose subject is the step, or else the goal, the agent or the case.
     #[serde(skip)]
     pub text: String,
     #[serde(skip)]
@@ -81,7 +84,7 @@ impl History {
             while let Some(text) = self.unread.pop_front() {
                 let event = record::replay(&mut self.state, &text)?;
                 if self.state.events() > self.after {
-                    return Ok(Some(self.entry(event)));
+                    return Ok(Some(Entry::of(&self.state, event)));
                 }
             }
             match &self.source {
@@ -126,16 +129,18 @@ impl History {
         Ok(())
     }
 
-    fn entry(&self, event: Event) -> Entry {
-        let state = &self.state;
-        let (goal, step) = state.subject(&event);
-        let (text, diff, about_message) = (state.narrate(&event), state.diff(&event), state.is_about_message(&event));
-        Entry { seq: state.events(), at: state.latest(), goal, step, event, diff, text, about_message }
-    }
-
     /// The case as it stood after the last event that was handed out.
     pub fn report(&self) -> Report {
         self.state.report()
+    }
+}
+
+impl Entry {
+    /// The entry of the event that was just applied.
+    pub(super) fn of(state: &State, event: Event) -> Entry {
+        let (agent, goal, step) = state.subject(&event);
+        let (text, diff, about_message) = (state.narrate(&event), state.diff(&event), state.is_about_message(&event));
+        Entry { seq: state.events(), at: state.latest(), agent, goal, step, event, diff, text, about_message }
     }
 }
 
@@ -152,6 +157,7 @@ impl fmt::Display for Entry {
             (_, Some(step)) => write!(f, "step {step} {}", self.text),
             (Some(message), None) if self.about_message => write!(f, "{message} {}", self.text),
             (Some(goal), None) => write!(f, "goal {goal} {}", self.text),
+            (None, None) if let Some(agent) = &self.agent => write!(f, "agent {agent} {}", self.text),
             (None, None) => write!(f, "case {}", self.text),
         }
     }

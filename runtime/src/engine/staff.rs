@@ -1,9 +1,9 @@
 //! The workers, the models and the planner that an engine can call on.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use planwright_common_spi::{Model, ModelFactory, Worker, WorkerFactory};
-use planwright_engine_api::{Capability, Definition, ModelSpec, Path, Problem, ProblemCode};
+use planwright_engine_api::{Capability, Definition, ModelSpec, Path, Problem, ProblemCode, StrategyId};
 
 use crate::{driver::Performers, json_turns::JsonTurns};
 
@@ -43,6 +43,14 @@ impl Staff {
                 Ok(model) => _ = performers.models.insert(spec.name.clone(), model),
                 Err(problem) => problems.push(problem),
             }
+        }
+        for (agent, settings) in definition.agents.iter().filter_map(|it| Some((&it.name, it.reflection.as_ref()?))) {
+            let at = |key| Path::ROOT.join("agents").join(agent.as_str()).join("reflection").join(key);
+            let formation = if settings.formation.is_some() { "formation" } else { "strategy" };
+            let absent = unregistered("reflection", &settings.strategy, &self.given.reflection, at("strategy"));
+            problems.extend(absent.or_else(|| {
+                unregistered("goal-formation", settings.effective_formation(), &self.given.formation, at(formation))
+            }));
         }
         if problems.is_empty() { Ok(performers) } else { Err(problems) }
     }
@@ -86,4 +94,11 @@ impl Staff {
                 )),
         }
     }
+}
+
+fn unregistered<T>(sort: &str, id: &StrategyId, known: &BTreeMap<StrategyId, T>, at: Path) -> Option<Problem> {
+    (!known.contains_key(id)).then(|| {
+        Problem::new(ProblemCode::UnknownStrategy, at, format!("there is no {sort} strategy `{id}`"))
+            .suggest(id, known.keys().map(StrategyId::as_str))
+    })
 }

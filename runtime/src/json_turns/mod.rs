@@ -16,7 +16,7 @@ impl Model for JsonTurns {
         }
         let listed: Vec<_> =
             request.tools.iter().map(|it| format!("- {}: {} Input: {}", it.name, it.description, it.input)).collect();
-        let mut plain = ModelRequest::default().schema(schema(&request.tools));
+        let mut plain = ModelRequest::default().schema(schema(request));
         plain.system =
             format!("{}\n\n{}", request.system, format_args!(include_str!("form.txt"), tools = listed.join("\n")));
         plain.conversation = in_words(&request.conversation);
@@ -24,16 +24,25 @@ impl Model for JsonTurns {
     }
 }
 
-fn schema(tools: &[Tool]) -> Value {
-    let names: Vec<_> = tools.iter().map(|tool| &tool.name).collect();
+/// Each tool comes with the schema of its input, so that a server that holds a model to the schema holds it to that too.
+/// One that refers to its own parts would not be understood inside another, and is left open.
+fn schema(request: &ModelRequest) -> Value {
     let closed = |properties: Value| {
         let required: Vec<_> = properties.as_object().into_iter().flatten().map(|(key, _)| key.clone()).collect();
         json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
     };
-    let call = closed(json!({ "do": { "type": "string", "enum": names }, "with": { "type": "object" } }));
+    let call = |tool: &Tool| {
+        let stands_alone = tool.input["type"] == "object" && !tool.input.to_string().contains("\"$ref\"");
+        let input = if stands_alone { tool.input.clone() } else { json!({ "type": "object" }) };
+        closed(json!({ "do": { "type": "string", "enum": [tool.name] }, "with": input }))
+    };
+    let mut calls = json!({ "type": "array", "items": { "anyOf": Value::from_iter(request.tools.iter().map(call)) } });
+    if request.one_call {
+        calls["maxItems"] = 1.into();
+    }
     closed(json!({
         "thinking": { "type": "string" },
-        "calls": { "type": "array", "items": call },
+        "calls": calls,
         "answer": { "type": ["string", "null"] },
     }))
 }

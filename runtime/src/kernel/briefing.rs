@@ -17,16 +17,28 @@ impl State {
     pub(super) fn request_for(&self, id: ItemId, cause: Option<&AdaptationCause>) -> Option<DecompositionRequest> {
         let (item, goal) = (&self[id], self.goal_of(id));
         let (TaskNode::Compound(compound), Some(task)) = (&item.node().task, &item.task) else { return None };
-        let (definition, context) = (Arc::clone(&self.definition), self.context.clone());
+        let (definition, context) = (Arc::clone(&self.definition), self.facts_at(id).clone());
         let mut request = DecompositionRequest::with_context(definition, Arc::clone(&goal.goal), context);
         request.agent = goal.agent.clone();
         request.task = compound.clone();
         request.depth = item.depth;
         request.params = item.input.clone()?;
-        request.reusable = self.reusable(id).into_iter().filter_map(|step| self.finished(step)).collect();
+        let agent = &self[goal.owner];
+        request.mind = agent.has_mind().then(|| Arc::new(self.mind_of(goal.owner)));
 
         let tried = task.earlier.iter().map(|(plan, cause)| (plan, cause)).chain(task.current.as_ref().zip(cause));
-        for (plan, cause) in tried.filter(|(_, cause)| cause.is_setback()) {
+        let tried = tried.filter(|(_, cause)| cause.is_setback());
+        if agent.ticks() {
+            // Its world moves on, so the same steps may do next time. Only a method or a call is avoided, for a while.
+            let is_to_blame =
+                |cause: &AdaptationCause| !matches!(cause, AdaptationCause::StepFailed(it) if it.error.unmet.is_some());
+            let by_method = tried.filter(|(plan, cause)| plan.expansion.method.is_some() && is_to_blame(cause));
+            request.failed = by_method.map(|(plan, _)| Arc::clone(&plan.expansion)).collect();
+            request.failures = agent.failures.iter().map(|(_, failure)| failure.clone()).collect();
+            return Some(request);
+        }
+        request.reusable = self.reusable(id).into_iter().filter_map(|step| self.finished(step)).collect();
+        for (plan, cause) in tried {
             match (cause, &plan.expansion.method) {
                 // The facts changed under the plan, and once they are put right the same steps may well do.
                 (AdaptationCause::StepFailed(failure), _) if failure.error.unmet.is_some() => {}

@@ -5,8 +5,8 @@ use std::{
     sync::Arc,
 };
 
-use planwright_common_spi::{DecompositionRequest, Job, ModelReply, ModelRequest};
-use planwright_engine_api::{AdaptationContext, Capability, Consensus, ModelName, Period, WorkerSpec};
+use planwright_common_spi::{DecompositionRequest, Job, ModelReply, ModelRequest, ReflectionRequest};
+use planwright_engine_api::{AdaptationContext, Capability, Consensus, ModelName, Period, Reflecting, WorkerSpec};
 
 use super::{
     ItemId, State,
@@ -23,6 +23,20 @@ pub enum Effect {
     Plan(Box<Planning>),
     /// Ask each model of the panel; answer with [`Payload::Replied`](super::Payload::Replied).
     Turn(Box<Turn>),
+    /// Call the agent's two strategies; answer with [`Payload::Reflected`](super::Payload::Reflected).
+    Reflect(Box<Reflect>),
+}
+
+/// One reflection of an agent.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Reflect {
+    /// The agent's model, if it has one. Models do not vote on a reflection.
+    pub panel: Panel,
+    /// Which strategies are called.
+    pub settings: Reflecting,
+    /// What they are given.
+    pub request: ReflectionRequest,
 }
 
 /// One attempt at an action.
@@ -92,6 +106,10 @@ impl State {
         match self[id].kind {
             Kind::Action => self.work(id).map(Box::new).map(Effect::Work),
             Kind::Task => Some(Effect::Plan(Box::new(self.planning(id, base)?))),
+            Kind::Pursuit if let Some(request) = self.reflection_request(id) => {
+                let settings = request.mind.agent.reflection.clone()?;
+                Some(Effect::Reflect(Box::new(Reflect { panel: self.panel(id, base), settings, request })))
+            }
             Kind::Pursuit => {
                 let key = self.reply_address(id).filter(|_| self.consensus_for(id).is_none());
                 let (panel, request) = (self.panel(id, base), self.conversation(id));
@@ -104,11 +122,12 @@ impl State {
     /// If an item serves a message, that message's key, or else its name.
     pub fn reply_address(&self, id: ItemId) -> Option<&str> {
         let root = &self.goals[self.get(id)?.goal];
-        Some(root.message.as_ref()?.key.as_deref().unwrap_or(&root.goal.name))
+        Some(root.message()?.key.as_deref().unwrap_or(&root.goal.name))
     }
 
     pub(super) fn consensus_for(&self, id: ItemId) -> Option<&Consensus> {
-        self.definition.consensus_of(&self.goal_of(id).agent)
+        let goal = self.goal_of(id);
+        self.definition.consensus_of(&goal.agent).filter(|_| !goal.is_reflection())
     }
 
     fn work(&self, id: ItemId) -> Option<Work> {
@@ -119,7 +138,7 @@ impl State {
         job.case = self.id.clone();
         job.agent = agent.clone();
         job.step = self.full_id(id);
-        job.context = self.context.clone();
+        job.context = self.facts_at(id).clone();
         let model = match &capability.worker {
             Some(WorkerSpec::Prompt { model: Some(model), .. }) => Some(model),
             _ => self.definition.model_of(agent),

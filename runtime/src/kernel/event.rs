@@ -1,15 +1,17 @@
 //! What comes out of the kernel. Events are a stored format: a tag or a field, once released, keeps its meaning.
 
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use planwright_common_spi::{Call, CaseStatus, ModelReply, Suggestion};
 use planwright_engine_api::{
-    AdaptationCause, AgentName, CapabilityName, CaseId, Definition, Expansion, Expression, Fact, GoalName, ModelName,
-    RequestId, StepError, StepId, StrategyId, Timestamp,
+    AdaptationCause, AgentName, CapabilityName, CaseId, Definition, Expansion, Expression, Fact, Goal, GoalName,
+    Memory, ModelName, RequestId, StepError, StepId, StrategyId, Timestamp,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+
+use super::Act;
 
 /// One thing that happened to a case.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -21,6 +23,53 @@ pub enum Event {
     CaseStarted { definition: Arc<Definition>, nonce: String },
     /// An agent took up one of its goals, which became the next item.
     GoalAdopted { agent: AgentName, name: GoalName, params: Arc<Value> },
+    /// On reflection, an agent took up a new goal, which became the next item.
+    GoalFormed { agent: AgentName, name: GoalName, goal: Arc<Goal>, params: Arc<Value> },
+    /// On reflection, an agent put `goal` in the place of one of its goals, under the same name.
+    GoalRevised { item: ItemId, goal: Arc<Goal>, params: Arc<Value> },
+    /// A goal of an agent that ticks has dropped its plan, and will be planned afresh. With a `reason` it has found no
+    /// plan; without one it stands, and is achieved for now.
+    GoalResting {
+        item: ItemId,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+    },
+    /// An agent had a tick. The event before this one has the outcome of the act that it `resolves`. `facts` and
+    /// `trust` are those that changed, and `beliefs` the claims that it believed. With its first tick, an agent that
+    /// improvises got the next item for that.
+    Observed {
+        agent: AgentName,
+        tick: u64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        resolves: Option<Arc<Act>>,
+        #[serde(default, skip_serializing_if = "str::is_empty")]
+        view: Arc<str>,
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        facts: Map<String, Value>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        beliefs: Vec<Fact>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        memories: Vec<Arc<Memory>>,
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        trust: BTreeMap<AgentName, f64>,
+    },
+    /// An agent began to reflect on its new memories. The reflection became the next item.
+    ReflectionBegan { agent: AgentName },
+    /// A reflection ended. Changes to goals follow, but for those that were `refused`. `fault` says why a strategy gave
+    /// no answer. Unless the reflection itself `failed`, each of the agent's plans will be reassessed.
+    Reflected {
+        item: ItemId,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        insights: Vec<Arc<Memory>>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        beliefs: Vec<Fact>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        refused: Vec<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        fault: Option<String>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        failed: bool,
+    },
     /// An agent was sent a message, which became the next item. `key` is the address of its reply.
     MessageReceived {
         agent: AgentName,
@@ -54,8 +103,17 @@ pub enum Event {
     PlanKept { item: ItemId },
     /// There is no plan, or no further plan, for a task; or no further turn for an intent or a message.
     PlanningFailed { item: ItemId, reason: String },
-    /// The agent's model was asked what to do next about an intent or a message.
+    /// The agent's model was asked what to do next about an intent or a message; or its strategies were asked to reflect.
     TurnRequested { item: ItemId },
+    /// An agent that ticks let a tick go by: by choice, with its `thinking`, or because its model gave no answer, for a
+    /// `reason`.
+    TurnPassed {
+        item: ItemId,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        thinking: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+    },
     /// A turn's calls became the next items. One that has a `fault` has failed already.
     TurnTaken {
         item: ItemId,
@@ -100,7 +158,7 @@ pub enum Event {
     },
     /// A step's `when` was false.
     StepSkipped { item: ItemId },
-    /// A step waits for the signal `event`, or `until` a time; it fails if it `expires` first. A `repeat` waits so
+    /// A step waits for the signal `event`, `until` a time, or with neither for its game; it fails if it `expires` first. A `repeat` waits so
     /// between two runs.
     StepWaiting {
         item: ItemId,
@@ -284,6 +342,10 @@ impl Event {
             | Event::PlanningFailed { item, .. }
             | Event::TurnRequested { item, .. }
             | Event::TurnTaken { item, .. }
+            | Event::TurnPassed { item, .. }
+            | Event::GoalRevised { item, .. }
+            | Event::GoalResting { item, .. }
+            | Event::Reflected { item, .. }
             | Event::ModelAsked { item, .. }
             | Event::ModelAnswered { item, .. }
             | Event::ModelFailed { item, .. }
@@ -310,6 +372,9 @@ impl Event {
             | Event::RequestAnswered { item, .. } => Some(*item),
             Event::CaseStarted { .. }
             | Event::GoalAdopted { .. }
+            | Event::GoalFormed { .. }
+            | Event::Observed { .. }
+            | Event::ReflectionBegan { .. }
             | Event::MessageReceived { .. }
             | Event::SignalReceived { .. }
             | Event::MessageRefused { .. }

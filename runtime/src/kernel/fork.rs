@@ -23,6 +23,8 @@ impl Event {
         let ends_it =
             matches!(self, Event::StepCompleted { .. } | Event::StepFailed { .. } | Event::StepInDoubt { .. });
         match previous {
+            _ if matches!(self, Event::Observed { resolves: Some(_), .. }) => true,
+            _ if matches!(self, Event::GoalFormed { .. } | Event::GoalRevised { .. }) => true,
             Event::SignalTaken { .. } => true,
             Event::RequestAnswered { item, .. } => ends_it && self.item() == Some(*item),
             Event::Voted { item, .. } => {

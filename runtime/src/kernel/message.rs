@@ -109,7 +109,7 @@ pub enum Refusal {
     #[error("the request `{0}` is a step in doubt: settle it")]
     NeedsSettling(RequestId),
     /// A wait was answered as if it were a question.
-    #[error("the request `{0}` is a wait: only its signal or its timer ends it")]
+    #[error("the request `{0}` is a wait: only its signal, its timer or its game ends it")]
     NeedsWaiting(RequestId),
     /// The output, or the signal's data, could not have come from that capability.
     #[error("{0}")]
@@ -126,6 +126,9 @@ pub enum Refusal {
     /// There is nobody of that name.
     #[error("the case has no agent `{0}`")]
     UnknownAgent(AgentName),
+    /// Only an agent that ticks takes observations.
+    #[error("the agent `{0}` does not tick; give it `ticks: true`")]
+    NoClock(AgentName),
     /// There is nothing to answer.
     #[error("the message is empty")]
     Empty,
@@ -244,9 +247,8 @@ impl Message {
     pub fn check(&self, state: &State, now: Timestamp) -> Result<(), Refusal> {
         let ended = state.ending.as_ref().map(|(status, _)| *status);
         let over = ended.or(state.halt.as_ref().map(|(status, _)| *status)).map(Refusal::Ended);
-        let has_had = |key: &String| {
-            state.goals.iter().filter_map(|goal| goal.message.as_ref()).any(|it| it.key.as_ref() == Some(key))
-        };
+        let has_had =
+            |key: &String| state.goals.iter().filter_map(|goal| goal.message()).any(|it| it.key.as_ref() == Some(key));
         match self {
             Message::Answer(answer) => answer.addressee(state, now).map(drop),
             Message::Say(say) if say.key.as_ref().is_some_and(has_had) => Err(Refusal::Repeated),

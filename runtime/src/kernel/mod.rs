@@ -36,21 +36,24 @@ mod effect;
 mod event;
 mod fork;
 mod gates;
+mod introspection;
 mod message;
 mod narrate;
+mod observation;
 mod report;
 mod signal;
 mod state;
 pub(crate) mod why;
 
 pub use diff::{Change, Diff, DiffLine};
-pub use effect::{Effect, Panel, Planning, Seat, Turn, Work};
+pub use effect::{Effect, Panel, Planning, Reflect, Seat, Turn, Work};
 pub use event::{Event, ItemId, ModelCall, ReplyKind, Vote, Write};
 pub use gates::{Gates, process_signal};
 pub use message::{Answer, Cancel, ExternalSignal, Message, Refusal, Reply, Say};
+pub use observation::{Act, Observation, Percept};
 pub use report::{
-    Foreseen, ForeseenVerdict, GoalReport, GoalStatus, MessageReport, ReplyPart, Report, StepKind, StepReport,
-    StepStatus, Usage, Waiting, WaitingKind,
+    AgentReport, Foreseen, ForeseenVerdict, GoalReport, GoalStatus, MessageReport, ReplyPart, Report, StepKind,
+    StepReport, StepStatus, Usage, Waiting, WaitingKind,
 };
-pub use signal::{Due, Moment, Outcome, Payload, Signal, inject_stimulus};
-pub use state::{Inconsistent, State, apply};
+pub use signal::{Conclusions, Due, Moment, Outcome, Payload, Signal, inject_stimulus};
+pub use state::{AgentId, Inconsistent, State, apply};

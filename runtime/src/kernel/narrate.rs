@@ -1,29 +1,34 @@
 //! Events in words.
 
 use planwright_common_spi::{Call, Suggestion};
-use planwright_engine_api::{Fact, GoalName, Period, StepId, Timestamp};
+use planwright_engine_api::{AgentName, Fact, GoalName, Period, StepId, Timestamp};
 
 use serde_json::json;
 
 use super::{Event, ItemId, ModelCall, ReplyKind, State, Vote, state::Kind};
 
 impl State {
-    /// The goal or message, and the step, that the event just applied concerns.
-    pub(crate) fn subject(&self, event: &Event) -> (Option<GoalName>, Option<StepId>) {
+    /// The agent, the goal or message, and the step that the event just applied concerns.
+    pub(crate) fn subject(&self, event: &Event) -> (Option<AgentName>, Option<GoalName>, Option<StepId>) {
         let root = self.goals.last().map(|goal| goal.root);
         let item = match event {
-            Event::GoalAdopted { .. } | Event::MessageReceived { .. } => root,
+            Event::Observed { agent, .. } | Event::ReflectionBegan { agent } => {
+                return (Some(agent.clone()), None, None);
+            }
+            Event::GoalAdopted { .. } | Event::GoalFormed { .. } | Event::MessageReceived { .. } => root,
             Event::UndoAdded { undoes, .. } => Some(*undoes),
             _ => event.item(),
         };
         let step = item.filter(|&item| !self[item].is_goal()).map(|step| self.full_id(step));
-        (item.map(|item| self.goal_of(item).goal.name.clone()), step)
+        let goal = item.map(|item| self.goal_of(item));
+        let name = goal.filter(|goal| !goal.is_reflection()).map(|goal| goal.goal.name.clone());
+        (goal.map(|goal| goal.agent.clone()), name, step)
     }
 
     /// Whether the event just applied concerns a message, and not a goal.
     pub(crate) fn is_about_message(&self, event: &Event) -> bool {
         matches!(event, Event::MessageReceived { .. })
-            || event.item().is_some_and(|it| self.goal_of(it).message.is_some())
+            || event.item().is_some_and(|it| self.goal_of(it).message().is_some())
     }
 
     /// What the event just applied says of its subject.
@@ -32,6 +37,24 @@ impl State {
         match event {
             Event::CaseStarted { definition, .. } => format!("started from `{}`", definition.name),
             Event::GoalAdopted { agent, .. } => format!("taken up by the agent `{agent}`"),
+            Event::GoalFormed { agent, goal, .. } => format!("formed by the agent `{agent}`: {}", goal.description),
+            Event::GoalRevised { goal, .. } => {
+                format!("revised, with priority {}: {}", goal.priority, goal.description)
+            }
+            Event::GoalResting { reason: Some(reason), .. } => format!("rests: {reason}"),
+            Event::GoalResting { reason: None, .. } => "achieved for now".to_owned(),
+            Event::Observed { tick, memories, .. } => {
+                format!("has tick {tick}{}", sentences(memories.iter().map(|memory| &memory.text)))
+            }
+            Event::ReflectionBegan { .. } => "stops to reflect".to_owned(),
+            Event::Reflected { insights, refused, fault, failed, .. } => {
+                let verb = if *failed { "could not reflect" } else { "has reflected" };
+                let refused: String = refused.iter().map(|why| format!(" (refused {why})")).collect();
+                format!("{verb}{}{refused}", sentences(insights.iter().map(|insight| &insight.text).chain(fault)))
+            }
+            Event::TurnPassed { reason: Some(reason), .. } => format!("loses its turn: {reason}"),
+            Event::TurnPassed { thinking, .. } => format!("lets its turn go by: {thinking}"),
+            Event::TurnRequested { item } if self.goal_of(*item).is_reflection() => "needs insights".to_owned(),
             Event::MessageReceived { agent, text, .. } => format!("for the agent `{agent}`: {text}"),
             Event::PlanningRequested { cause: None, .. } => "needs a plan".to_owned(),
             Event::PlanningRequested { cause: Some(cause), .. } if cause.is_setback() => {
@@ -62,6 +85,9 @@ impl State {
             Event::GoalStarted { .. } => "started".to_owned(),
             Event::GoalAchieved { .. } if self.is_about_message(event) => "answered".to_owned(),
             Event::GoalAchieved { .. } => "achieved".to_owned(),
+            Event::GoalFailing { item, reason, .. } if self.goal_of(*item).undoable.is_empty() => {
+                format!("starts nothing new: {reason}")
+            }
             Event::GoalFailing { reason, .. } => format!("must be undone: {reason}"),
             Event::UndoAdded { .. } => "is to be undone".to_owned(),
             Event::GoalFailed { reason, .. } => format!("failed: {reason}"),
@@ -73,6 +99,7 @@ impl State {
             },
             Event::StepSkipped { .. } => "skipped".to_owned(),
             Event::StepWaiting { event: Some(event), .. } => format!("waits for the signal `{event}`"),
+            Event::StepWaiting { until: None, .. } => "is handed to the game".to_owned(),
             Event::StepWaiting { until, .. } => format!("waits for {}", from_now(until.unwrap_or_default())),
             Event::IterationAdded { .. } => "runs again".to_owned(),
             Event::SignalReceived { name, .. } => format!("received the signal `{name}`"),
@@ -132,6 +159,11 @@ impl State {
         };
         format!("{verb}{by}: {}", listed(nodes.iter().map(|node| node.id.to_string())))
     }
+}
+
+/// To follow a verb: each after a colon or a space.
+fn sentences<'a>(all: impl Iterator<Item = &'a String>) -> String {
+    all.enumerate().map(|(index, text)| format!("{}{text}", if index == 0 { ": " } else { " " })).collect()
 }
 
 fn narrate_model(call: &ModelCall) -> String {

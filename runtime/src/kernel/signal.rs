@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use planwright_common_spi::{Decomposed, ModelReply, WorkError};
-use planwright_engine_api::{Definition, ModelName, Timestamp};
+use planwright_common_spi::{Decomposed, GoalChange, Insight, ModelReply, WorkError};
+use planwright_engine_api::{AgentName, Definition, ModelName, Timestamp};
 use serde_json::Value;
 
-use super::{ItemId, Message, ModelCall, State};
+use super::{AgentId, ItemId, Message, ModelCall, Observation, State};
 
 /// Something that has happened, on its way through the gates.
 #[derive(Clone, Debug)]
@@ -22,9 +22,10 @@ pub struct Signal {
 
 impl State {
     /// A signal that arises inside the case. Each round of a message's or an intent's actions makes those that follow
-    /// from it one deeper; a step of a plan starts at 0 again.
+    /// from it one deeper; a step of a plan starts at 0 again, and so does each tick.
     pub fn signal(&self, payload: Payload, moment: Moment) -> Signal {
-        let rounds = |item: Option<ItemId>| item.and_then(|item| self.get(item)).map_or(0, |item| item.rounds());
+        let converses = |&item: &ItemId| self.get(item).is_some() && !self.takes_ticks(item);
+        let rounds = |item: Option<ItemId>| item.filter(converses).map_or(0, |item| self[item].rounds());
         let around = |item| rounds(self.get(item).and_then(|item| item.parent));
         let depth = match payload {
             Payload::Worked { item, .. } => around(item).max(1),
@@ -33,7 +34,12 @@ impl State {
             | Payload::Replied { item, .. }
             | Payload::Asking { item, .. }
             | Payload::Answered { item, .. } => rounds(Some(item)),
-            Payload::Start(_) | Payload::Message(_) | Payload::Due(_) | Payload::Planned { .. } => 0,
+            Payload::Start(_)
+            | Payload::Message(_)
+            | Payload::Due(_)
+            | Payload::Planned { .. }
+            | Payload::Observed { .. }
+            | Payload::Reflected { .. } => 0,
         };
         Signal { payload, moment, depth }
     }
@@ -74,6 +80,13 @@ pub enum Payload {
     Start(Arc<Definition>),
     /// Somebody has a word for the case.
     Message(Message),
+    /// A game's clock has ticked for an agent.
+    Observed {
+        /// The agent.
+        agent: AgentName,
+        /// What it learns.
+        observation: Observation,
+    },
     /// The state has something to see to.
     Due(Due),
     /// An attempt at an action is over.
@@ -95,6 +108,15 @@ pub enum Payload {
         voter: Option<ModelName>,
         /// The answer.
         answer: Decomposed,
+    },
+    /// An agent's strategies have reflected.
+    Reflected {
+        /// The reflection.
+        item: ItemId,
+        /// The `base` of the effect.
+        base: u32,
+        /// What they came to.
+        conclusions: Conclusions,
     },
     /// A model has taken its turn.
     Replied {
@@ -129,6 +151,18 @@ pub enum Payload {
     },
 }
 
+/// What came of a reflection.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Conclusions {
+    /// The reflection strategy's answer, unless it failed.
+    pub insights: Option<Vec<Insight>>,
+    /// The goal-formation strategy's answer.
+    pub changes: Vec<GoalChange>,
+    /// Why one of the two gave none.
+    pub fault: Option<String>,
+}
+
 /// Something that follows from the state alone, so that a driver finds it again after a crash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -143,6 +177,10 @@ pub enum Due {
     Stranded(ItemId),
     /// A wait is over: its signal is in, or its time has come.
     Elapsed(ItemId),
+    /// The `achieved` of a goal has come to hold, whatever its plan has left to do.
+    Met(ItemId),
+    /// An agent has enough new memories to reflect on.
+    Reflection(AgentId),
     /// Every goal has ended.
     End,
 }

@@ -80,13 +80,9 @@ impl State {
         let newest = versions.values().filter_map(|versions| versions.last());
         let notes = notes::take(newest.flat_map(|&id| self.lineage(id)), events)?;
 
-        let report = self.report();
-        let (mut goals, mut messages) = (report.goals.into_iter(), report.messages.into_iter());
         let chains = self.goals.iter().enumerate().filter_map(|(index, goal)| {
-            let rows = if goal.message.is_some() { messages.next()?.steps } else { goals.next()?.steps };
             let (&id, earlier) = versions.get(&index)?.split_last()?;
-            let step = rows.into_iter().find(|row| row.id == *step)?;
-            let links = self.links(id, earlier, &notes);
+            let (step, links) = (self.step_report(id), self.links(id, earlier, &notes));
             Some(Chain { goal: goal.goal.name.clone(), agent: goal.agent.clone(), step, links })
         });
         Ok(chains.collect())
@@ -117,7 +113,7 @@ impl State {
 
     fn purpose(&self, id: ItemId) -> String {
         let goal = self.goal_of(id);
-        let (whose, words) = (if goal.message.is_some() { "to" } else { "of" }, goal.goal.description.trim());
+        let (whose, words) = (if goal.message().is_some() { "to" } else { "of" }, goal.goal.description.trim());
         let colon = if words.is_empty() { "" } else { ": " };
         format!("{}, {whose} the agent `{}`{colon}{words}", self.called(goal.root), goal.agent)
     }
@@ -236,7 +232,7 @@ impl State {
     fn called(&self, id: ItemId) -> String {
         match self.goal_of(id) {
             _ if !self[id].is_goal() => format!("`{}`", self.full_id(id)),
-            goal if goal.message.is_some() => goal.goal.name.to_string(),
+            goal if goal.message().is_some() => goal.goal.name.to_string(),
             goal => format!("the goal `{}`", goal.goal.name),
         }
     }

@@ -1,8 +1,8 @@
 //! What can be known to be wrong with a definition's domains and goals before any case starts.
 
 use planwright_engine_api::{
-    CapabilityName, Context, Definition, Goal, HddlGoal, Path, PlanCheck, PlanNode, Problem, ProblemCode, Segment,
-    Template,
+    CapabilityName, Context, Definition, Expression, Goal, HddlGoal, Path, PlanCheck, PlanNode, Problem, ProblemCode,
+    Reference, Segment, Template, Variable,
 };
 use serde_json::Value;
 
@@ -10,13 +10,20 @@ use super::{
     library::{Library, Wired},
     situation::CALL,
 };
-use crate::hddl::{NameError, domain::Declarations, model::ActionId};
+use crate::hddl::{
+    NameError,
+    domain::Declarations,
+    model::{ActionId, Callee},
+};
 
 pub(super) fn problems(library: &Library, definition: &Definition) -> Vec<Problem> {
     let mut problems = Vec::new();
     for name in library.names(definition) {
         match library.wire(name, definition) {
-            Ok(wired) => check_actions(name, &wired, definition, &mut problems),
+            Ok(wired) => {
+                check_actions(name, &wired, definition, &mut problems);
+                check_words(&wired, definition, &mut problems);
+            }
             Err(problem) => problems.push(problem),
         }
     }
@@ -61,6 +68,27 @@ fn check_actions(domain: &str, wired: &Wired, definition: &Definition, problems:
                 "declare it, name another as in `actions: {{ {name}: CAPABILITY }}`, or run nothing with `{name}: null`"
             )),
         });
+    }
+}
+
+fn check_words(wired: &Wired, definition: &Definition, problems: &mut Vec<Problem>) {
+    let declared = &wired.compiled.domain.declared;
+    for (name, words) in definition.domains.get(&wired.name).into_iter().flat_map(|spec| &spec.words) {
+        let at = Path::ROOT.join("domains").join(wired.name.as_str()).join("words").join(name.as_str());
+        let Some(callee) =
+            declared.tasks.get(name).map(Callee::Task).or(declared.actions.get(name).map(Callee::Action))
+        else {
+            let message = format!("the domain `{}` has no task or action `{name}`", wired.name);
+            let known = declared.tasks.names().chain(declared.actions.names());
+            problems.push(Problem::new(ProblemCode::UnknownKey, at, message).suggest(name, known));
+            continue;
+        };
+        let parameters = || declared.parameters(callee).iter().map(|parameter| &*parameter.name);
+        let named = words.expressions().flat_map(Expression::references).filter(|it| it.variable() == Variable::Params);
+        for key in named.filter_map(Reference::key).filter(|key| parameters().all(|known| known != *key)) {
+            let message = format!("`{name}` has no parameter `{key}`");
+            problems.push(Problem::new(ProblemCode::UnknownField, at.clone(), message).suggest(key, parameters()));
+        }
     }
 }
 

@@ -43,6 +43,7 @@ pub(super) enum Meaning {
 
 /// A domain as one definition uses it.
 pub(super) struct Wired {
+    pub(super) name: DomainName,
     pub(super) compiled: Arc<Compiled>,
     /// For each action its capability, or none if it is bookkeeping.
     capabilities: Vec<Option<CapabilityName>>,
@@ -100,7 +101,7 @@ impl Library {
                 capabilities[action.index()].clone_from(capability);
             }
         }
-        Ok(Wired { compiled, capabilities })
+        Ok(Wired { name: name.into(), compiled, capabilities })
     }
 
     /// The cases of one engine share their text, so as a rule a lookup compares only pointers.

@@ -2,11 +2,13 @@
 //!
 //! [`library`] finds the goal's domain, [`situation`] reads the context as a problem, and [`revision`] keeps out of it
 //! what has failed. [`trace`] says what each action of the solution needs and gives, and [`steps`] makes a graph of them.
+//! For an agent with a mind, [`stages`] puts the solution in a few words.
 
 mod check;
 mod library;
 mod revision;
 mod situation;
+mod stages;
 mod steps;
 mod trace;
 
@@ -17,7 +19,7 @@ use std::sync::{
 
 use async_trait::async_trait;
 use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy, PlanRevisionStrategy};
-use planwright_engine_api::{AdaptationContext, Definition, DomainName, Problem, StepId};
+use planwright_engine_api::{AdaptationContext, Context, Definition, DomainName, Expansion, Problem, StepId};
 use tokio::runtime::Handle;
 
 use super::{Bound, Bounds, Domain, NoPlan, bounds::Meter};
@@ -120,6 +122,8 @@ impl HddlStrategy {
             hindrances: revision::restrict(&mut situation, &request.goal, &failures),
             taken: completed.chain(failures.iter().filter_map(|failure| failure.step.cloned())).collect(),
             definition: Arc::clone(&request.definition),
+            context: request.context.clone(),
+            is_shown: request.mind.is_some(),
             situation,
         })
     }
@@ -129,6 +133,9 @@ impl HddlStrategy {
 struct Job {
     situation: Situation,
     definition: Arc<Definition>,
+    context: Context,
+    /// Whether its agent is shown its plans.
+    is_shown: bool,
     /// The ids of steps that have ended, whose rows a report should keep.
     taken: Vec<StepId>,
     /// What was kept out of the search, in words.
@@ -143,7 +150,14 @@ impl Job {
         if trace.acts.is_empty() {
             return Ok(Decomposition::AlreadySatisfied);
         }
-        Ok(steps::graph(self, &trace, &meter)?.map_or_else(|it| Decomposition::no_plan(it.to_string()), Into::into))
+        let mut expansion = match steps::graph(self, &trace, &meter)? {
+            Ok(plan) => Expansion::from(plan),
+            Err(defects) => return Ok(Decomposition::no_plan(defects.to_string())),
+        };
+        if self.is_shown {
+            expansion.stages = stages::of(self, &solution);
+        }
+        Ok(Decomposition::Planned(expansion))
     }
 
     /// Runs on a blocking thread, for as long as this future lives.

@@ -1,5 +1,7 @@
 //! What a model is shown in a turn. It is made afresh from the state, newest part first, until the budget is spent.
 
+mod tick;
+
 use std::sync::Arc;
 
 use planwright_common_spi::{ModelRequest, Tool, ToolCall, Utterance};
@@ -26,16 +28,23 @@ impl State {
     }
 
     pub(super) fn conversation(&self, item: ItemId) -> ModelRequest {
+        let mut request = if self.takes_ticks(item) { self.tick_turn(item) } else { self.dialogue(item) };
+        let tool = |it: &Arc<Capability>| Tool::new(it.name.as_tool(), &it.description, it.open_input());
+        request.tools = self.offered(item).map(tool).collect();
+        request
+    }
+
+    fn dialogue(&self, item: ItemId) -> ModelRequest {
         let mut room = Room(self.definition.limits.history_bytes);
         let mut exchanges = vec![self.exchange(item, &mut room)];
-        let mut earlier = self.goal_of(item).message.as_ref().and_then(|message| message.previous);
+        let mut earlier = self.goal_of(item).message().and_then(|message| message.previous);
         while let Some(goal) = earlier.map(|index| &self.goals[index]) {
             let answer = Utterance::Assistant { text: self.result(goal.root).0, calls: Vec::new() };
             if !room.take(goal.goal.description.len() + size(&answer)) {
                 break;
             }
             exchanges.push(self.exchange(goal.root, &mut room).into_iter().chain([answer]).collect());
-            earlier = goal.message.as_ref().and_then(|message| message.previous);
+            earlier = goal.message().and_then(|message| message.previous);
         }
 
         let mut request = ModelRequest::default();
@@ -44,8 +53,6 @@ impl State {
         if let (Some(_), Some(Utterance::User(first))) = (earlier, request.conversation.first_mut()) {
             first.insert_str(0, "[earlier messages are left out]\n");
         }
-        let tool = |it: &Arc<Capability>| Tool::new(it.name.as_tool(), &it.description, it.open_input());
-        request.tools = self.offered(item).map(tool).collect();
         request
     }
 
@@ -53,12 +60,15 @@ impl State {
     fn system(&self, item: ItemId) -> String {
         let goal = self.goal_of(item);
         let mut parts = vec![include_str!("turn.txt").trim_end().to_owned()];
-        parts.push(self.definition.instructions_of(&goal.agent).to_owned());
-        if goal.message.is_none() && !goal.goal.description.is_empty() {
+        let agent = &self[goal.owner].descriptor;
+        parts.push(agent.instructions.clone());
+        parts.extend(agent.personality.map(|personality| personality.to_string()));
+        if goal.message().is_none() && !goal.goal.description.is_empty() {
             parts.push(format!("What you are asked is one step towards this goal: {}", goal.goal.description));
         }
-        if self.context.iter().next().is_some() {
-            parts.push(format!("Known facts: {}", self.cut(Value::Object(self.context.to_map()).to_string())));
+        let facts = self.facts_at(item);
+        if facts.iter().next().is_some() {
+            parts.push(format!("Known facts: {}", self.cut(Value::Object(facts.to_map()).to_string())));
         }
         parts.retain(|part| !part.is_empty());
         parts.join("\n\n")

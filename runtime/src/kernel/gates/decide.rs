@@ -8,7 +8,7 @@ use planwright_engine_api::{
 };
 use serde_json::Value;
 
-use super::{Proposal, Question, Verdict, policy, turn};
+use super::{Proposal, Question, Verdict, policy, rethink, turn};
 use crate::kernel::{ItemId, State};
 
 pub(super) fn decide(
@@ -21,6 +21,9 @@ pub(super) fn decide(
     let item = question.item;
     let passed = match &mut proposal {
         Proposal::Act { input } => return action(state, item, input, guards).unwrap_or_else(Verdict::Deny),
+        Proposal::Rethink(conclusions) => {
+            return Verdict::Amend(rethink::decide(state, item, std::mem::take(conclusions)));
+        }
         Proposal::Record => needs(state, item),
         Proposal::Consult => within_revisions(state, question).and_then(|()| within_turns(state, item)),
         Proposal::Ask(call) => state
@@ -31,6 +34,8 @@ pub(super) fn decide(
         Proposal::Heed(Suggestion::Plan { expansion, .. }) => within_revisions(state, question)
             .and_then(|()| sound(state, question, expansion))
             .and_then(|()| changes_something(state, question, expansion)),
+        // In a world that moves, the same call may well end another way.
+        Proposal::Heed(Suggestion::Calls { .. }) if state.takes_ticks(item) => Ok(()),
         // Each call that is left comes here again, as an action.
         Proposal::Heed(Suggestion::Calls { calls, .. }) => turn::refuse_repeats(state, item, calls),
         // None of these touches the world.
@@ -54,7 +59,7 @@ fn action(state: &State, item: ItemId, input: &Arc<Value>, guards: &[Arc<dyn Gua
     // An attempt that may have done the work has met its precondition, and may well have changed it.
     if !state[item].action.unsure {
         needs(state, item)?;
-        precondition(capability, &state.context.bind(Variable::Input, input))?;
+        precondition(capability, &state.facts_at(item).bind(Variable::Input, input))?;
     }
     let input = Arc::clone(input);
     Ok(match policy::judge(state, item, capability, &input, guards)?.filter(|_| !state[item].action.approved) {
@@ -64,7 +69,7 @@ fn action(state: &State, item: ItemId, input: &Arc<Value>, guards: &[Arc<dyn Gua
 }
 
 fn needs(state: &State, item: ItemId) -> Result<(), StepError> {
-    let unmet = state[item].node().needs.iter().find(|need| !state.context.agrees_with(need));
+    let unmet = state[item].node().needs.iter().find(|need| !state.facts_at(item).agrees_with(need));
     unmet.map_or(Ok(()), |need| Err(StepError::unmet(need.clone())))
 }
 
@@ -111,8 +116,7 @@ pub(super) fn sound(state: &State, question: &Question, expansion: &Expansion) -
 /// To say again what remains of a plan is no revision.
 fn changes_something(state: &State, question: &Question, expansion: &Expansion) -> Result<(), StepError> {
     let current = state[question.item].task.as_ref().and_then(|task| task.current.as_ref());
-    let remainder =
-        current.filter(|_| question.cause().is_some_and(|it| !it.is_setback())).map(|it| state.remainder(it));
+    let remainder = current.filter(|_| question.may_keep_plan(state)).map(|it| state.remainder(it));
     match remainder.is_some_and(|remainder| remainder == expansion.plan.as_ref().map(Likeness::of).unwrap_or_default())
     {
         true => Err(StepError::failed("it is the same plan")),

@@ -12,7 +12,7 @@ use planwright_engine_api::{
 };
 use serde_json::Value;
 
-use super::{Proposal, Question, Topic, Verdict, outcome};
+use super::{Proposal, Question, Topic, Verdict, finish, outcome};
 use crate::kernel::{
     Event, ItemId, State,
     state::{Kind, Phase},
@@ -26,6 +26,7 @@ pub(super) fn dispatch(state: &State, question: &Question, verdict: Verdict, now
             let expires = expires.map(|period| now + period.duration());
             return vec![Event::StepHeld { item, request: state.next_request(), input, reason, expires }];
         }
+        Verdict::Amend(events) => return events,
         Verdict::Deny(error) => return vec![deny(state, question, error)],
     };
     vec![match proposal {
@@ -37,11 +38,14 @@ pub(super) fn dispatch(state: &State, question: &Question, verdict: Verdict, now
         Proposal::Heed(Suggestion::Calls { thinking, calls }) => {
             Event::TurnTaken { item, thinking, calls: calls.into() }
         }
+        Proposal::Heed(Suggestion::Answer(thinking)) if state[item].is_goal() && state.takes_ticks(item) => {
+            Event::TurnPassed { item, thinking, reason: None }
+        }
         Proposal::Heed(Suggestion::Answer(text)) => match Arc::new(Value::String(text)) {
             output if state[item].is_goal() => Event::GoalAchieved { item, output },
             output => outcome::completed(state, item, output),
         },
-        Proposal::Heed(unknown) => {
+        unknown @ (Proposal::Heed(_) | Proposal::Rethink(_)) => {
             deny(state, question, StepError::failed(format_args!("{unknown:?} cannot be followed")))
         }
         Proposal::Act { input } => match state.capability(item).and_then(|capability| capability.wait()) {
@@ -73,16 +77,26 @@ fn deny(state: &State, question: &Question, error: StepError) -> Event {
         }
         Topic::Step => outcome::failed(state, item, error),
         Topic::Call(call) => Event::ModelFailed { item, call: call.clone(), reason: error.message },
+        Topic::Goals(_) => {
+            let (insights, beliefs, refused) = Default::default();
+            Event::Reflected { item, insights, beliefs, refused, fault: Some(error.message), failed: true }
+        }
+        Topic::Next { heard: Some(_), .. } if state.takes_ticks(item) => {
+            Event::TurnPassed { item, thinking: String::new(), reason: Some(error.message) }
+        }
         Topic::Next { .. } if state[item].kind == Kind::Pursuit => {
             Event::PlanningFailed { item, reason: error.message }
         }
-        Topic::Next { cause: Some(cause), .. } if !cause.is_setback() => Event::PlanKept { item },
-        Topic::Next { cause, .. } => Event::PlanningFailed { item, reason: no_plan(cause.as_ref(), &error) },
+        Topic::Next { .. } if question.may_keep_plan(state) => Event::PlanKept { item },
+        Topic::Next { cause, .. } => finish::unplanned(state, item, no_plan(cause.as_ref(), &error)),
     }
 }
 
 fn begin_wait(state: &State, item: ItemId, wait: &Wait, input: Arc<Value>, now: Timestamp) -> Result<Event, StepError> {
-    let scope = state.context.bind(Variable::Input, &input);
+    if wait.world && !state.agent_of(item).ticks() {
+        return Err(StepError::failed("the world answers with a tick, and its agent does not tick"));
+    }
+    let scope = state.facts_at(item).bind(Variable::Input, &input);
     let text = |setting: &Option<Template>| {
         setting.as_ref().map(|it| it.render_text(&scope)).transpose().map_err(StepError::failed)
     };
@@ -95,7 +109,7 @@ fn begin_wait(state: &State, item: ItemId, wait: &Wait, input: Arc<Value>, now: 
 
 /// Lets what an item holds run. A task starts without its plan if the predictions that chose that plan have proved wrong.
 fn enter(state: &State, item: ItemId, params: Arc<Value>) -> Vec<Event> {
-    let scope = state.context.bind(Variable::Params, &params);
+    let scope = state.facts_at(item).bind(Variable::Params, &params);
     let assumptions = state[item].expansion().into_iter().flat_map(|expansion| &expansion.assumes);
     let wrong = assumptions.into_iter().find(|assumption| !assumption.stands(&scope));
     let discarded = wrong.map(|assumption| Event::PlanDiscarded { item, guard: assumption.when.clone() });

@@ -67,7 +67,7 @@ pub(super) fn goal(state: &State, item: ItemId) -> Result<Event, GoalUnmet> {
             Failing { reason: format!("{}{}", failing.reason, not_undone(state, item)), ..*failing }
         }
         (None, _) => match goal_output(state, item) {
-            Ok(output) => return achieved(state, item).map(|()| Event::GoalAchieved { item, output }),
+            Ok(output) => return settled(state, item, output),
             Err(Failing { reason, abandoned }) if !goal.undoable.is_empty() => {
                 return Ok(Event::GoalFailing { item, reason, abandoned });
             }
@@ -78,6 +78,36 @@ pub(super) fn goal(state: &State, item: ItemId) -> Result<Event, GoalUnmet> {
         Failing { reason, abandoned: true } => Event::GoalAbandoned { item, reason },
         Failing { reason, abandoned: false } => Event::GoalFailed { item, reason },
     })
+}
+
+fn settled(state: &State, item: ItemId, output: Arc<Value>) -> Result<Event, GoalUnmet> {
+    let did_nothing = state[item].expansion().is_some_and(|expansion| expansion.plan.is_none());
+    match achieved(state, item) {
+        Ok(()) => Ok(reached(state, item, output)),
+        // Until the next tick, the planner would only say so again.
+        Err(unmet) if did_nothing && state.agent_of(item).ticks() => {
+            Ok(unplanned(state, item, format!("its plan has nothing to do, but {}", unmet.reason)))
+        }
+        Err(unmet) => Err(unmet),
+    }
+}
+
+pub(super) fn reached(state: &State, item: ItemId, output: Arc<Value>) -> Event {
+    match state.goal_of(item).goal.standing {
+        true => Event::GoalResting { item, reason: None },
+        false => Event::GoalAchieved { item, output },
+    }
+}
+
+/// There is no plan for a task. For the goal of an agent that ticks, a later tick may bring one.
+pub(super) fn unplanned(state: &State, item: ItemId, reason: String) -> Event {
+    let (goal, agent) = (state.goal_of(item), state.agent_of(item));
+    let waited = goal.stuck_since.map_or(0, |since| agent.now() - since);
+    let has_hope = goal.goal.standing || waited < agent.descriptor.effective_patience();
+    match state[item].is_goal() && agent.ticks() && has_hope {
+        true => Event::GoalResting { item, reason: Some(reason) },
+        false => Event::PlanningFailed { item, reason },
+    }
 }
 
 /// To end a goal's reason: the steps whose undos a person gave up.
@@ -106,7 +136,7 @@ fn goal_output(state: &State, item: ItemId) -> Result<Arc<Value>, Failing> {
 
 fn achieved(state: &State, item: ItemId) -> Result<(), GoalUnmet> {
     let Some(achieved) = &state.goal_of(item).goal.achieved else { return Ok(()) };
-    match achieved.holds(&state.context) {
+    match achieved.holds(state.facts_at(item)) {
         Ok(true) => Ok(()),
         Ok(false) => Err(GoalUnmet::new(achieved.clone(), format!("`{achieved}` is false"))),
         Err(error) => Err(GoalUnmet::new(achieved.clone(), format!("`achieved` cannot be evaluated: {error}"))),

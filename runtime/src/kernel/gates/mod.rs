@@ -6,9 +6,11 @@ mod dispatch;
 mod finish;
 mod inbox;
 mod neuro;
+mod observe;
 mod outcome;
 mod perceive;
 mod policy;
+mod rethink;
 #[cfg(test)]
 mod tests;
 mod turn;
@@ -20,7 +22,7 @@ use planwright_engine_api::{AdaptationCause, ModelName, Period, StepError};
 use serde_json::Value;
 use tracing::trace_span;
 
-use super::{Event, ItemId, ModelCall, Signal, State, Vote};
+use super::{Conclusions, Event, ItemId, ModelCall, Signal, State, Vote};
 use consensus::consensus;
 use decide::decide;
 use dispatch::dispatch;
@@ -111,6 +113,8 @@ enum Topic {
     Next { cause: Option<AdaptationCause>, heard: Option<Heard> },
     /// May this call to a model be made?
     Call(ModelCall),
+    /// Which of these conclusions of a reflection should stand?
+    Goals(Conclusions),
 }
 
 /// What a planner or a model has just answered.
@@ -150,6 +154,8 @@ enum Proposal {
     Ask(ModelCall),
     /// Do as a planner or a model says.
     Heed(Suggestion),
+    /// Change an agent's mind, as its reflection concludes.
+    Rethink(Conclusions),
     /// Wait for more votes.
     Await,
     /// Leave this model's proposal to a person.
@@ -159,15 +165,30 @@ enum Proposal {
 #[derive(Debug, PartialEq)]
 enum Verdict {
     Allow(Proposal),
-    Hold { input: Arc<Value>, reason: String, expires: Option<Period> },
+    Hold {
+        input: Arc<Value>,
+        reason: String,
+        expires: Option<Period>,
+    },
     Deny(StepError),
+    /// A proposal of several parts is allowed in part, as these events say.
+    Amend(Vec<Event>),
 }
 
 impl Question {
+    /// Whether it is about a plan that could go on as it is, so that no answer is an answer too.
+    fn may_keep_plan(&self, state: &State) -> bool {
+        let has_trouble = state[self.item].task.as_ref().is_some_and(|task| task.trouble.is_some());
+        self.cause().is_some_and(|cause| match cause {
+            AdaptationCause::ActionFailed(_) => !has_trouble,
+            other => !other.is_setback(),
+        })
+    }
+
     fn cause(&self) -> Option<&AdaptationCause> {
         match &self.topic {
             Topic::Next { cause, .. } => cause.as_ref(),
-            Topic::Step | Topic::Call(_) => None,
+            Topic::Step | Topic::Call(_) | Topic::Goals(_) => None,
         }
     }
 }

@@ -18,6 +18,7 @@ pub(super) fn neuro(state: &State, question: &Question) -> Result<Proposals, Ste
     match &question.topic {
         Topic::Step => step(state, item).map(Proposals::One),
         Topic::Call(call) => Ok(Proposals::One(Proposal::Ask(call.clone()))),
+        Topic::Goals(conclusions) => Ok(Proposals::One(Proposal::Rethink(conclusions.clone()))),
         Topic::Next { heard: None, .. } => unprompted(state, question).map(Proposals::One),
         Topic::Next { heard: Some(Heard { voter: Some(voter), vote }), .. } if state.consensus_for(item).is_some() => {
             let earlier = state[item].task.iter().flat_map(|task| &task.votes).cloned();
@@ -94,7 +95,7 @@ fn as_reviewed(state: &State, question: &Question, reviewed: &ReviewedPlans) -> 
         return Ok(Proposal::Consult);
     };
     let params = state[item].input.clone().unwrap_or_default();
-    match plan.expansion.assumes.iter().find(|it| !it.stands(&state.context.bind(Variable::Params, &params))) {
+    match plan.expansion.assumes.iter().find(|it| !it.stands(&state.facts_at(item).bind(Variable::Params, &params))) {
         Some(wrong) => {
             Err(StepError::failed(format_args!("the reviewed plan needs `{}` to be {}", wrong.when, wrong.held)))
         }

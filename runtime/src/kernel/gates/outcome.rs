@@ -129,7 +129,7 @@ pub(super) fn recordable(rendered: Result<Value, EvalError>) -> Result<Arc<Value
 
 fn effects(state: &State, item: ItemId, output: &Value) -> Result<Map<String, Value>, StepError> {
     let (Some(capability), Some(input)) = (state.capability(item), &state[item].input) else { return Ok(Map::new()) };
-    let before = state.context.bind(Variable::Input, input);
+    let before = state.facts_at(item).bind(Variable::Input, input);
     let scope = before.bind(Variable::Output, output);
     let effects = capability.effects.iter().map(|(key, template)| match recordable(template.render(&scope)) {
         Ok(value) => Ok((key.to_owned(), Arc::unwrap_or_clone(value))),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use planwright_common_spi::{CaseStatus, Decomposed, Decomposition, ModelReply, Suggestion};
 use planwright_engine_api::{AdaptationCause, Context, Definition, ErrorKind, ModelName, StepError};
 
-use super::{Heard, Perception, Question, Topic, finish, inbox, outcome, turn};
+use super::{Heard, Perception, Question, Topic, finish, inbox, observe, outcome, turn};
 use crate::kernel::{
     Due, Event, ItemId, ModelCall, Moment, Outcome, Payload, State, Vote,
     state::{Kind, Phase, Planning},
@@ -16,6 +16,10 @@ pub(super) fn perceive(state: &State, payload: Payload, moment: Moment, depth: u
     match payload {
         Payload::Start(definition) if state.events() == 0 => Perception::Facts(start(definition, moment)),
         Payload::Message(message) => Perception::Facts(inbox::read(state, message, moment.at)),
+        Payload::Observed { agent, observation } => Perception::Facts(observe::read(state, agent, observation)),
+        Payload::Reflected { item, base, conclusions } if awaited(item, base) => {
+            Perception::Question(Question { item, topic: Topic::Goals(conclusions) })
+        }
         Payload::Due(due) if state.is_due(due, moment.at) => perceive_due(state, due, moment, depth),
         Payload::Worked { item, attempt, outcome } => perceive_result(state, item, attempt, outcome, moment),
         Payload::Planned { item, base, voter, answer } if awaited(item, base) => {
@@ -34,6 +38,7 @@ pub(super) fn perceive(state: &State, payload: Payload, moment: Moment, depth: u
         Payload::Start(_)
         | Payload::Due(_)
         | Payload::Planned { .. }
+        | Payload::Reflected { .. }
         | Payload::Replied { .. }
         | Payload::Asking { .. }
         | Payload::Answered { .. } => Perception::Stale,
@@ -116,8 +121,10 @@ fn perceive_due(state: &State, due: Due, moment: Moment, depth: u32) -> Percepti
             fact(Event::CaseHalted { status: CaseStatus::Failed, reason })
         }
         Due::Ready(item) | Due::Unplanned(item) if is_achieved_unstarted(state, item) => {
-            fact(Event::GoalAchieved { item, output: Arc::default() })
+            fact(finish::reached(state, item, Arc::default()))
         }
+        Due::Met(item) => fact(finish::reached(state, item, Arc::default())),
+        Due::Reflection(agent) => fact(Event::ReflectionBegan { agent: state[agent].descriptor.name.clone() }),
         Due::Ready(item) => Perception::Question(Question { item, topic: Topic::Step }),
         Due::Unplanned(item) => next(item, open_cause(state, item).or_else(|| new_cause(state, item)), None),
         Due::Finished(item) if state[item].is_goal() => finish::goal(state, item)
@@ -136,7 +143,8 @@ fn perceive_due(state: &State, due: Due, moment: Moment, depth: u32) -> Percepti
 /// Asked before a goal is planned, and again before it starts, since it may have had to wait for others.
 fn is_achieved_unstarted(state: &State, item: ItemId) -> bool {
     let achieved = state.goal_of(item).goal.achieved.as_ref().filter(|_| state[item].is_goal());
-    state[item].phase == Phase::Pending && achieved.is_some_and(|achieved| achieved.holds(&state.context) == Ok(true))
+    state[item].phase == Phase::Pending
+        && achieved.is_some_and(|achieved| achieved.holds(state.facts_at(item)) == Ok(true))
 }
 
 fn open_cause(state: &State, item: ItemId) -> Option<AdaptationCause> {
@@ -149,7 +157,9 @@ fn open_cause(state: &State, item: ItemId) -> Option<AdaptationCause> {
 fn new_cause(state: &State, item: ItemId) -> Option<AdaptationCause> {
     let task = state[item].task.as_ref()?;
     let completion = || task.news.and_then(|step| state.finished(step)).map(AdaptationCause::StepCompleted);
-    task.trouble.and_then(|step| state.failure_at(step)).or_else(completion)
+    let failure =
+        |step| state.action_failure(step).map(AdaptationCause::ActionFailed).or_else(|| state.failure_at(step));
+    task.trouble.and_then(failure).or_else(|| task.review.clone()).or_else(completion)
 }
 
 /// Of a signal, the end of a timer and a deadline, the one that came first counts.
@@ -171,6 +181,7 @@ fn elapsed(state: &State, item: ItemId) -> Vec<Event> {
         _ if request.until.is_some_and(in_time) => outcome::worked(state, item, Arc::default()),
         (Phase::Held(_), _) => timeout("nobody approved it before the request expired".to_owned()),
         (_, Some(name)) => timeout(format!("it timed out: the signal `{name}` did not come")),
+        (_, None) if request.until.is_none() => timeout("it timed out: its game did not tell the outcome".to_owned()),
         (_, None) => timeout("it timed out before its timer had run".to_owned()),
     }]
 }

@@ -29,7 +29,7 @@ pub(super) fn judge(
     let hold = |reason| Hold { reason, expires: None };
 
     let action = if rules.is_empty() { Value::Null } else { action(state, item, capability, input) };
-    let scope = state.context.bind(Variable::Action, &action);
+    let scope = state.facts_at(item).bind(Variable::Action, &action);
     if let Some((reason, _)) = rules.iter().find_map(|rule| applies(rule, rule.deny.as_ref()?, &scope)) {
         return Err(denied("policy", reason));
     }
@@ -39,7 +39,7 @@ pub(super) fn judge(
     }
     for guard in guards {
         let (step, goal) = (state.full_id(item), state.goal_of(item));
-        let action = Action::new(capability, input, &step, &goal.goal.name, &goal.agent, &state.context);
+        let action = Action::new(capability, input, &step, &goal.goal.name, &goal.agent, state.facts_at(item));
         match unless_it_panics(|| guard.judge(&action)).unwrap_or_else(|| Err("it panicked".into())) {
             Ok(Ruling::Allow) => {}
             Ok(Ruling::Hold(reason)) => holds.push(hold(reason)),

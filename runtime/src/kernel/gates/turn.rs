@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use planwright_common_spi::{Call, ModelReply, Stop, Suggestion, ToolCall};
 use planwright_engine_api::{
-    Capability, MAX_VALUE_DEPTH, Path, Problem, ProblemCode, Risk, StepError, Template, TemplateMap, nests_too_deep,
+    Capability, Context, MAX_VALUE_DEPTH, Path, Problem, ProblemCode, Risk, StepError, Template, TemplateMap,
+    nests_too_deep,
 };
 use serde_json::{Map, Value};
 
@@ -14,7 +15,7 @@ use crate::kernel::{ItemId, State};
 const MAX_CALLS: usize = 128;
 
 pub(super) fn read(state: &State, item: ItemId, reply: &ModelReply) -> Result<Suggestion, String> {
-    let words = reply.words();
+    let (words, counted) = (reply.words(), if state.takes_ticks(item) { 1 } else { MAX_CALLS });
     match (reply.stop, reply.calls.len()) {
         (Stop::CutOff, _) => Err("the model's reply was cut off at the limit of `max_tokens`".to_owned()),
         (Stop::Refused, _) => Err(format!("the model refused: {}", reply.refusal())),
@@ -22,7 +23,7 @@ pub(super) fn read(state: &State, item: ItemId, reply: &ModelReply) -> Result<Su
         (Stop::Finished, 0) => Ok(Suggestion::Answer(words.to_owned())),
         (Stop::Finished, 1..=MAX_CALLS) => Ok(Suggestion::Calls {
             thinking: if words.is_empty() { &reply.reasoning } else { words }.to_owned(),
-            calls: reply.calls.iter().map(|made| call(state, item, made)).collect(),
+            calls: reply.calls.iter().take(counted).map(|made| call(state, item, made)).collect(),
         }),
         (Stop::Finished, calls) => {
             Err(format!("the model made {calls} calls in one turn, and the most is {MAX_CALLS}"))
@@ -48,7 +49,8 @@ fn call(state: &State, item: ItemId, made: &ToolCall) -> Call {
         }
         (Some(capability), Ok(mut input)) => {
             input.retain(|key, _| capability.with.get(key).is_none());
-            let fault = misfit(state, capability, &input).or_else(|| after_rejection(state, item, capability));
+            let fault =
+                misfit(state.facts_at(item), capability, &input).or_else(|| after_rejection(state, item, capability));
             (call.capability, call.input) = (capability.name.clone(), Value::Object(input));
             fault
         }
@@ -67,9 +69,9 @@ fn arguments(text: &str) -> Result<Map<String, Value>, String> {
     }
 }
 
-fn misfit(state: &State, capability: &Capability, input: &Map<String, Value>) -> Option<String> {
+fn misfit(facts: &Context, capability: &Capability, input: &Map<String, Value>) -> Option<String> {
     let given: TemplateMap = input.iter().map(|(key, value)| (key, Template::literal(value))).collect();
-    let whole = capability.with.overridden_by(&given).predict(&state.context);
+    let whole = capability.with.overridden_by(&given).predict(facts);
     let violations: Vec<_> =
         capability.input.as_ref()?.certain_violations(&whole).iter().map(ToString::to_string).collect();
     (!violations.is_empty()).then(|| format!("the input breaks its schema: {}", violations.join("; ")))
@@ -77,7 +79,7 @@ fn misfit(state: &State, capability: &Capability, input: &Map<String, Value>) ->
 
 /// A rejection is never worked around, but the model may still look things up, and answer.
 fn after_rejection(state: &State, item: ItemId, capability: &Capability) -> Option<String> {
-    let rejected = state[item].task.as_ref()?.turns.rejected;
+    let rejected = state[item].task.as_ref()?.turns.rejected && !state.takes_ticks(item);
     (rejected && capability.effective_risk() != Risk::Read).then(|| {
         "a person has rejected an action, so nothing more may be changed for this message; answer them".to_owned()
     })

@@ -5,20 +5,22 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use planwright_common_spi::{CaseStatus, Suggestion};
 use planwright_engine_api::{
-    Expansion, Lookup, MethodName, PlanNode, Prediction, ReviewedPlan, ReviewedPlans, Scope, StepId, Variable,
+    Expansion, Lookup, MethodName, Mind, PlanNode, Prediction, ReviewedPlan, ReviewedPlans, Scope, StepId, Variable,
 };
 use serde_json::{Value, json};
 
-use super::{GoalReport, GoalStatus, MessageReport, Report, StepKind, StepReport, StepStatus, Waiting, WaitingKind};
+use super::{
+    AgentReport, GoalReport, GoalStatus, MessageReport, Report, StepKind, StepReport, StepStatus, Waiting, WaitingKind,
+};
 use crate::kernel::{
     ItemId, State, Vote,
     gates::foresee,
-    state::{GoalState, Kind, Phase, Role},
+    state::{GoalState, Kind, Phase, Role, Sort},
 };
 
 /// Why a report is made.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Occasion {
+enum Occasion {
     Run,
     Plan,
 }
@@ -65,9 +67,10 @@ impl State {
     pub(in crate::kernel) fn failures(&self) -> Option<String> {
         let failure = |(index, goal): (usize, &GoalState)| {
             let (name, error) = (&goal.goal.name, self[goal.root].error.as_ref()?);
-            match goal.message {
-                None => Some(format!("goal `{name}`: {error}")),
-                Some(_) => (index >= self.reopened_at).then(|| format!("{name}: {error}")),
+            match goal.sort {
+                Sort::Goal => Some(format!("goal `{name}`: {error}")),
+                Sort::Message(_) => (index >= self.reopened_at).then(|| format!("{name}: {error}")),
+                Sort::Reflection(_) | Sort::Improvising => None,
             }
         };
         self.goals.iter().enumerate().filter_map(failure).reduce(|all, next| format!("{all}; {next}"))
@@ -88,7 +91,8 @@ impl State {
     }
 
     fn report_on(&self, occasion: Occasion) -> Report {
-        let (goals, messages): (Vec<_>, Vec<_>) = self.goals.iter().partition(|goal| goal.message.is_none());
+        let (goals, messages): (Vec<_>, Vec<_>) =
+            self.goals.iter().filter(|goal| !goal.is_reflection()).partition(|goal| goal.message().is_none());
         let messages: Vec<_> = messages.into_iter().map(|message| self.message_report(message)).collect();
         Report {
             id: self.id.clone(),
@@ -99,9 +103,25 @@ impl State {
             answer: messages.last().and_then(|message| message.answer.clone()),
             goals: goals.into_iter().map(|goal| self.goal_report(goal, occasion)).collect(),
             messages,
+            agents: self.minds().iter().map(|mind| self.agent_report(mind)).collect(),
             waiting: self.waiting(),
             usage: self.spending.total,
         }
+    }
+
+    fn agent_report(&self, mind: &Mind) -> AgentReport {
+        let (name, ticks) = (mind.agent.name.clone(), mind.agent.ticks);
+        AgentReport {
+            tick: self.agent_id(&name).and_then(|agent| self[agent].tick).filter(|_| ticks),
+            mind: mind.to_string(),
+            trust: mind.trust.clone(),
+            context: ticks.then(|| mind.context.to_map()),
+            name,
+        }
+    }
+
+    pub(in crate::kernel) fn step_report(&self, step: ItemId) -> StepReport {
+        self.row(step, Occasion::Run)
     }
 
     fn goal_report(&self, goal: &GoalState, occasion: Occasion) -> GoalReport {
@@ -162,7 +182,7 @@ impl State {
         }
     }
 
-    pub(super) fn row(&self, id: ItemId, occasion: Occasion) -> StepReport {
+    fn row(&self, id: ItemId, occasion: Occasion) -> StepReport {
         let item = &self[id];
         let sibling = |&position: &usize| self.full_id(ItemId(id.0 - item.position + position));
         let after = if item.role == Role::Step { item.plan.dependencies(item.position) } else { &[] };
@@ -236,6 +256,7 @@ impl State {
             (Phase::InDoubt(_), ..) => (WaitingKind::InDoubt, request.reason.clone()),
             (_, Some(event), _) => (WaitingKind::Event, format!("waits for the signal `{event}`")),
             (_, _, Some(until)) => (WaitingKind::Timer, format!("waits until {until}")),
+            (Phase::Waiting(_), ..) => (WaitingKind::Tick, "waits for its game to tell the outcome".to_owned()),
             _ => (WaitingKind::Approval, request.reason.clone()),
         };
         let (capability, input) = match item.task.as_ref().and_then(|task| task.referred()) {

@@ -3,7 +3,7 @@
 mod build;
 mod reply;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use planwright_common_spi::CaseStatus;
 use planwright_engine_api::{
@@ -35,6 +35,9 @@ pub struct Report {
     pub goals: Vec<GoalReport>,
     /// The messages that its agents were sent, oldest first.
     pub messages: Vec<MessageReport>,
+    /// The agents that tick or reflect.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub agents: Vec<AgentReport>,
     /// What it needs from the outside.
     pub waiting: Vec<Waiting>,
     /// What it has spent on models.
@@ -63,6 +66,22 @@ pub struct GoalReport {
     pub output: Arc<Value>,
     /// One row for each id, the newest. A task's steps come right after it.
     pub steps: Vec<StepReport>,
+}
+
+/// An agent that ticks or reflects.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct AgentReport {
+    /// The agent.
+    pub name: AgentName,
+    /// If it ticks, its latest tick, once it has had one.
+    pub tick: Option<u64>,
+    /// Its goals, plans, trust and thinking, as its model is shown them.
+    pub mind: String,
+    /// Its trust in others, from 0 to 1.
+    pub trust: BTreeMap<AgentName, f64>,
+    /// If it ticks, its own facts.
+    pub context: Option<Map<String, Value>>,
 }
 
 /// One message, and the calls that were made for it.
@@ -246,6 +265,8 @@ pub enum WaitingKind {
     Event,
     /// Resume the case when its time has come.
     Timer,
+    /// Its game is to tell the outcome, with a tick.
+    Tick,
 }
 
 /// What a case has spent on models.

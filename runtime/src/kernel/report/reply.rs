@@ -1,6 +1,6 @@
 //! The reply to a message, part by part.
 
-use super::{StepReport, Waiting, build::Occasion};
+use super::{StepReport, Waiting};
 use crate::kernel::{Event, ItemId, State};
 
 /// One part of an agent's reply to a message. Chunks are passed on as they come, and are not stored. Every other part
@@ -29,7 +29,7 @@ pub enum ReplyPart {
 impl State {
     /// What the event just applied adds to the reply to a message.
     pub fn reply_parts(&self, event: &Event) -> Vec<ReplyPart> {
-        let action = |item: ItemId| ReplyPart::Action(Box::new(self.row(item, Occasion::Run)));
+        let action = |item: ItemId| ReplyPart::Action(Box::new(self.step_report(item)));
         match event {
             Event::TurnTaken { item, thinking, calls } => {
                 let steps = self[*item].children().iter().rev().take(calls.len()).rev().copied();

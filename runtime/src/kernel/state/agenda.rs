@@ -4,15 +4,17 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use planwright_engine_api::{Dispatch, Timestamp};
+use planwright_engine_api::{Dispatch, Timestamp, Urgency};
 
-use super::{Kind, Phase, Planning, Request, Role, State, Task};
-use crate::kernel::{Due, ItemId};
+use super::{Kind, Phase, Planning, Request, Role, State, Task, pace::Errand};
+use crate::kernel::{AgentId, Due, ItemId};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Need {
     /// The kernel can see to it at once.
     Now(fn(ItemId) -> Due),
+    /// It waits for its turn among the items of an agent that ticks.
+    Queued(Errand, fn(ItemId) -> Due),
     /// An action is ready, and may start when fewer than `limits.parallel` run.
     Slot,
     Retry(Timestamp),
@@ -24,7 +26,7 @@ pub(super) enum Need {
 }
 
 /// The most urgent goal's items come first, and among them the oldest.
-type Rank = (Reverse<i32>, ItemId);
+type Rank = (Reverse<Urgency>, ItemId);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Agenda {
@@ -34,23 +36,19 @@ pub(super) struct Agenda {
     timers: BTreeSet<(Timestamp, ItemId)>,
     workers: BTreeSet<ItemId>,
     planners: BTreeSet<ItemId>,
+    /// The agents that have something of their own to see to.
+    agents: BTreeSet<AgentId>,
 }
 
 impl Agenda {
     pub(super) fn needs_only_the_outside(&self) -> bool {
-        let Agenda { now, slot, retries, timers: _, workers, planners } = self;
-        now.is_empty() && slot.is_empty() && retries.is_empty() && workers.is_empty() && planners.is_empty()
-    }
-
-    fn file(&mut self, need: Need, rank @ (_, item): Rank, present: bool) {
-        match need {
-            Need::Now(_) => put(&mut self.now, rank, present),
-            Need::Slot => put(&mut self.slot, rank, present),
-            Need::Retry(at) => put(&mut self.retries, (at, item), present),
-            Need::Timer(at) => put(&mut self.timers, (at, item), present),
-            Need::Worker => put(&mut self.workers, item, present),
-            Need::Planner => put(&mut self.planners, item, present),
-        }
+        let Agenda { now, slot, retries, timers: _, workers, planners, agents } = self;
+        agents.is_empty()
+            && now.is_empty()
+            && slot.is_empty()
+            && retries.is_empty()
+            && workers.is_empty()
+            && planners.is_empty()
     }
 }
 
@@ -61,17 +59,18 @@ pub(super) fn put<T: Ord>(set: &mut BTreeSet<T>, entry: T, present: bool) {
 impl State {
     /// What the kernel should be told next, most pressing first. Processing one changes the rest, so ask again.
     pub fn due(&self, now: Timestamp) -> impl Iterator<Item = Due> {
-        let Agenda { now: at_once, slot, retries, timers, .. } = &self.agenda;
+        let Agenda { now: at_once, slot, retries, timers, agents, .. } = &self.agenda;
         let at_once = at_once.iter().filter_map(|&(_, item)| match self[item].need {
             Some(Need::Now(due)) => Some(due(item)),
             _ => None,
         });
         let passed = move |&(at, item): &(Timestamp, ItemId)| (at <= now).then_some(item);
         let actions = retries.iter().map_while(passed).chain(slot.iter().map(|&(_, item)| item));
-        let over = self.events > 0 && self.roots.open == 0 && self.ending.is_none();
+        let of_agents = agents.iter().filter_map(|&agent| self.next_for(agent));
+        let over = self.events > 0 && self.is_over() && self.ending.is_none();
         at_once
             .chain(timers.iter().map_while(passed).map(Due::Elapsed))
-            .chain(actions.take(self.free_slots()).map(Due::Ready))
+            .chain(of_agents.chain(actions.map(Due::Ready)).take(self.free_slots()))
             .chain(over.then_some(Due::End))
     }
 
@@ -92,7 +91,7 @@ impl State {
         match item.need? {
             Need::Worker => Some(item.action.attempt),
             Need::Planner => item.task.as_ref().map(|task| task.version),
-            Need::Now(_) | Need::Slot | Need::Retry(_) | Need::Timer(_) => None,
+            Need::Now(_) | Need::Queued(..) | Need::Slot | Need::Retry(_) | Need::Timer(_) => None,
         }
     }
 
@@ -107,12 +106,16 @@ impl State {
         match due {
             Due::End => self.due(now).any(|due| due == Due::End),
             Due::Elapsed(item) => matches!(need(item), Some(Need::Timer(at)) if at <= now),
-            Due::Ready(item) | Due::Unplanned(item) | Due::Finished(item) | Due::Stranded(item) => match need(item) {
-                Some(Need::Now(wanted)) => wanted(item) == due,
-                Some(Need::Slot) => due == Due::Ready(item) && self.free_slots() > 0,
-                Some(Need::Retry(at)) => due == Due::Ready(item) && self.free_slots() > 0 && at <= now,
-                Some(Need::Timer(_) | Need::Worker | Need::Planner) | None => false,
-            },
+            Due::Reflection(agent) => self.agenda.agents.contains(&agent) && self.next_for(agent) == Some(due),
+            Due::Ready(item) | Due::Unplanned(item) | Due::Finished(item) | Due::Stranded(item) | Due::Met(item) => {
+                match need(item) {
+                    Some(Need::Queued(..)) => self.next_for(self.goal_of(item).owner) == Some(due),
+                    Some(Need::Now(wanted)) => wanted(item) == due,
+                    Some(Need::Slot) => due == Due::Ready(item) && self.free_slots() > 0,
+                    Some(Need::Retry(at)) => due == Due::Ready(item) && self.free_slots() > 0 && at <= now,
+                    Some(Need::Timer(_) | Need::Worker | Need::Planner) | None => false,
+                }
+            }
         }
     }
 
@@ -125,13 +128,39 @@ impl State {
     }
 
     pub(super) fn refresh(&mut self, item: ItemId) {
-        let need = self.need(item);
-        let rank = (Reverse(self.goal_of(item).goal.priority), item);
-        if let Some(old) = std::mem::replace(&mut self.items[item.0].need, need) {
-            self.agenda.file(old, rank, false);
+        let (owner, need) = (self.goal_of(item).owner, self.need(item));
+        let need = if self[owner].ticks() { self.paced(item, need) } else { need };
+        self.unfile(item);
+        self.item_mut(item).need = need;
+        need.into_iter().for_each(|need| self.file(item, need, true));
+        if self[owner].ticks() {
+            self.count_out(item);
         }
-        if let Some(new) = need {
-            self.agenda.file(new, rank, true);
+        self.refresh_agent(owner);
+    }
+
+    pub(super) fn refresh_agent(&mut self, agent: AgentId) {
+        if self[agent].has_mind() {
+            let is_due = self.next_for(agent).is_some();
+            put(&mut self.agenda.agents, agent, is_due);
+        }
+    }
+
+    /// An item is filed by its goal's urgency, so this must come before any change to that.
+    pub(super) fn unfile(&mut self, item: ItemId) {
+        self.item_mut(item).need.take().into_iter().for_each(|need| self.file(item, need, false));
+    }
+
+    fn file(&mut self, item: ItemId, need: Need, present: bool) {
+        let (rank, agenda) = ((Reverse(self.goal_of(item).urgency), item), &mut self.agenda);
+        match need {
+            Need::Now(_) => put(&mut agenda.now, rank, present),
+            Need::Queued(errand, _) => self.queue(item, errand, present),
+            Need::Slot => put(&mut agenda.slot, rank, present),
+            Need::Retry(at) => put(&mut agenda.retries, (at, item), present),
+            Need::Timer(at) => put(&mut agenda.timers, (at, item), present),
+            Need::Worker => put(&mut agenda.workers, item, present),
+            Need::Planner => put(&mut agenda.planners, item, present),
         }
     }
 
@@ -181,7 +210,7 @@ impl State {
         if item.is_goal() && goal.failing.is_some() && !goal.undoable.is_empty() {
             // An undo that waits to be settled does not hold up the others.
             let passed = |undo: ItemId| self[undo].phase.has_ended() || matches!(self[undo].phase, Phase::InDoubt(_));
-            return goal.undoing.is_none_or(passed).then_some(Need::Now(Due::Finished));
+            return goal.undoing.map_or(task.open == 0, passed).then_some(Need::Now(Due::Finished));
         }
         match (&task.planning, item.kind) {
             _ if item.halted => once_idle(Due::Finished),
@@ -189,7 +218,9 @@ impl State {
                 Some(referral) => referral.approved.then_some(Need::Now(Due::Unplanned)),
                 None => Some(Need::Planner),
             },
-            (Planning::Idle, Kind::Task) if task.current.is_none() || task.trouble.or(task.news).is_some() => {
+            (Planning::Idle, Kind::Task)
+                if task.current.is_none() || task.trouble.or(task.news).is_some() || task.review.is_some() =>
+            {
                 let is_settling = task.has_facts() && task.children.iter().any(|&step| self[step].is_under_way());
                 (!is_settling).then_some(Need::Now(Due::Unplanned))
             }

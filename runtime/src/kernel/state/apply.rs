@@ -3,9 +3,9 @@
 use std::{fmt::Display, sync::Arc};
 
 use planwright_engine_api::{ErrorKind, RequestId, StepError, Timestamp};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::{Failing, Kind, Original, Phase, Planning, Request, Role, State, Task, task::Referral};
+use super::{Agent, Failing, Kind, Original, Phase, Planning, Request, Role, State, Task, task::Referral};
 use crate::kernel::{Event, ItemId, ReplyKind, Usage, narrate::attribution};
 
 /// An event that cannot follow those before it, which means that the journal is damaged.
@@ -33,16 +33,35 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
     match event {
         Event::CaseStarted { definition, nonce } => {
             state.context = definition.context.clone().into_iter().collect();
-            state.agents = definition.all_agents();
+            let agents = definition.all_agents().into_iter();
+            state.agents = agents.map(|agent| (agent.name.clone(), Agent::new(agent, &state.context))).collect();
+            state.has_clock = state.agents.values().any(Agent::ticks);
             state.definition = Arc::clone(definition);
             state.nonce.clone_from(nonce);
         }
         Event::GoalAdopted { agent, name, params } => state.adopt_goal(agent, name, params)?,
-        Event::MessageReceived { agent, text, key } => state.receive_message(agent, text, key.as_ref()),
+        Event::MessageReceived { agent, text, key } => state.receive_message(agent, text, key.as_ref())?,
+        Event::GoalFormed { agent, name, goal, params } => state.form_goal(agent, name, goal, params)?,
+        Event::GoalRevised { item, goal, params } => state.revise_goal(state.root(*item)?, goal, params),
+        Event::GoalResting { item, reason } => state.rest(state.root(*item)?, reason.is_some()),
+
+        Event::Observed { agent, tick, resolves: _, view, facts, beliefs, memories, trust } => {
+            let agent = state.known_agent(agent)?;
+            state.learn(agent, facts, beliefs);
+            state.witness(agent, memories, trust);
+            state.begin_tick(agent, *tick, view);
+            state.refresh_goals(agent);
+        }
+        Event::ReflectionBegan { agent } => state.begin_reflection(state.known_agent(agent)?),
+        Event::Reflected { item, insights, beliefs, refused: _, fault: _, failed } => {
+            state.learn(state.goal_of(*item).owner, &Map::new(), beliefs);
+            state.end_reflection(*item, (!failed).then_some(insights))?;
+        }
 
         Event::PlanningRequested { item, cause } => {
+            state.goal_mut(*item).planned_at = state.agent_of(*item).tick;
             let task = state.holder(*item)?;
-            (task.planning, task.news) = (Planning::Asked(cause.clone()), None);
+            (task.planning, task.news, task.review) = (Planning::Asked(cause.clone()), None, None);
             if task.is_reviewing() {
                 state.refresh_children(*item);
             }
@@ -53,6 +72,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             let goal = &mut state.goals[goal];
             goal.writes.extend(writes.iter().cloned());
             goal.revision = revision.unwrap_or(goal.revision);
+            goal.stuck_since = goal.stuck_since.filter(|_| expansion.plan.is_none());
             if is_goal {
                 goal.strategy.clone_from(strategy);
             }
@@ -68,7 +88,8 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.holder(*item)?;
             // A step that completed while the planner looked is still news.
             if state.close_question(*item, Planning::Idle) == Planning::Idle {
-                state.task(*item).news = None;
+                let task = state.task(*item);
+                (task.news, task.review) = (None, None);
             }
             state.refresh_children(*item);
         }
@@ -76,6 +97,13 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         Event::TurnRequested { item } => {
             state.holder(*item)?.planning = Planning::Asked(None);
             state.close_round(*item);
+        }
+        Event::TurnPassed { item, thinking, reason: _ } => {
+            state.holder(*item)?;
+            state.close_question(*item, Planning::Idle);
+            let agent = state.agent_mut(state.goal_of(*item).owner);
+            agent.think(thinking);
+            agent.pace.use_move();
         }
         Event::TurnTaken { item, thinking, calls } => {
             state.holder(*item)?;
@@ -107,7 +135,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.holder(*item)?;
             let goal = state[*item].goal;
             state.goals[goal].failing = Some(Failing { reason: reason.clone(), abandoned: *abandoned });
-            state.item_mut(*item).halted = true;
+            state.mark_tree(*item, |item| item.halted = true);
         }
         Event::UndoAdded { item, undoes } => {
             state.holder(*item)?;
@@ -122,6 +150,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.open(*item);
         }
         Event::StepHeld { item, request, input, reason, expires } => {
+            state.note_attempt(*item);
             let request = Request { expires: *expires, ..state.open_request(*item, request, reason) };
             let item = state.item_mut(*item);
             (item.phase, item.input) = (Phase::Held(Box::new(request)), Some(Arc::clone(input)));
@@ -149,13 +178,16 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.claim_spare(*item, *from);
         }
         Event::StepCompleted { item, output, effects, gives, save } => {
-            effects.iter().for_each(|(key, value)| state.context.insert(key, value.clone()));
-            gives.iter().for_each(|fact| state.context.establish(fact));
-            save.iter().for_each(|key| state.context.insert(key, Arc::clone(output)));
+            let owner = state.goal_of(*item).owner;
+            state.learn(owner, effects, gives);
+            save.iter().for_each(|key| state.facts_mut(owner).insert(key, Arc::clone(output)));
             let waited = matches!(state[*item].phase, Phase::Waiting(_));
             let changed_facts = save.is_some() || !effects.is_empty() || !gives.is_empty();
             state.epoch += u64::from(waited || state.is_write(*item) || changed_facts);
             state.complete(*item, output);
+            if changed_facts && state[owner].ticks() {
+                state.refresh_goals(owner);
+            }
         }
         Event::StepFailed { item, error, output, unsure } => {
             state.epoch += u64::from(state.is_write(*item) && state[*item].is_under_way());
@@ -221,6 +253,7 @@ impl State {
     }
 
     fn begin(&mut self, id: ItemId, input: Option<&Arc<Value>>) {
+        self.note_attempt(id);
         let now = self.latest;
         let item = self.item_mut(id);
         item.input = input.cloned().or(item.input.take());
@@ -230,7 +263,8 @@ impl State {
     fn spend(&mut self, id: ItemId, reason: &str) -> Result<(), Inconsistent> {
         let trouble = self.holder(id)?.trouble;
         self.close_question(id, Planning::Spent(reason.to_owned()));
-        self.task(id).news = None;
+        let task = self.task(id);
+        (task.news, task.review) = (None, None);
         trouble.into_iter().for_each(|trouble| self.escalate(id, trouble));
         if self.is_lost(id) || self.task(id).has_facts() {
             self.refresh_tree(id);
@@ -283,6 +317,11 @@ impl State {
     fn open_request(&mut self, item: ItemId, id: &RequestId, reason: &str) -> Request {
         self.requests.insert(id.clone(), item);
         Request { id: id.clone(), reason: reason.to_owned(), ..Request::default() }
+    }
+
+    fn root(&self, item: ItemId) -> Result<ItemId, Inconsistent> {
+        let is_goal = self[item].is_goal() && self.goal_of(item).is_goal();
+        is_goal.then_some(item).ok_or_else(|| Inconsistent(format!("item {item} is no goal")))
     }
 
     fn holder(&mut self, item: ItemId) -> Result<&mut Task, Inconsistent> {

@@ -13,6 +13,7 @@ impl State {
         self.item_mut(id).output = Some(Arc::clone(output));
         self.note_result(id);
         self.note_news(id);
+        self.note_outcome(id);
         self.end(id, Phase::Completed);
     }
 
@@ -25,6 +26,7 @@ impl State {
         if self[id].output.is_some() {
             self.note_result(id);
         }
+        self.note_outcome(id);
         self.end(id, Phase::Failed);
         self.escalate(id, id);
     }
@@ -66,7 +68,10 @@ impl State {
                 self.task(keeper).open -= 1;
                 self.refresh(keeper);
             }
-            None => self.roots.open -= 1,
+            None => {
+                self.roots.open -= 1;
+                self.note_end(id);
+            }
         }
     }
 
@@ -210,9 +215,16 @@ impl State {
     pub(in crate::kernel) fn failure_at(&self, step: ItemId) -> Option<AdaptationCause> {
         let item = &self[step];
         let failure = StepFailure::new(self.full_id(step), item.node().target(), item.error.clone()?);
-        // In a plan with facts the input tells one action from another, even one that was refused before it began.
-        let planned = || item.plan.has_facts().then(|| item.node().with.render(&self.context).ok())?.map(Arc::new);
-        Some(AdaptationCause::StepFailed(failure.input(item.input.clone().or_else(planned).unwrap_or_default())))
+        Some(AdaptationCause::StepFailed(failure.input(self.tried_input(step))))
+    }
+
+    /// In a plan with facts, and for an agent that ticks, the input tells one action from another, even one that was
+    /// refused before it began.
+    pub(super) fn tried_input(&self, step: ItemId) -> Arc<Value> {
+        let item = &self[step];
+        let matters = item.plan.has_facts() || self.agent_of(step).ticks();
+        let planned = || matters.then(|| item.node().with.render(self.facts_at(step)).ok())?.map(Arc::new);
+        item.input.clone().or_else(planned).unwrap_or_default()
     }
 
     /// Whether it failed, and later steps go on all the same.

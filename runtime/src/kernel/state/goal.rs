@@ -6,32 +6,50 @@ use std::{
     sync::Arc,
 };
 
-use planwright_engine_api::{AgentName, CapabilityName, Goal, GoalName, Intent, PlanNode, StrategyId, Template};
+use planwright_engine_api::{
+    AgentName, CapabilityName, Goal, GoalName, Intent, Memory, PlanNode, StrategyId, Template, Urgency,
+};
 use serde_json::Value;
 
 use super::{Inconsistent, Item, Phase, State};
-use crate::kernel::ItemId;
+use crate::kernel::{AgentId, ItemId};
 
-/// An agent's pursuit of one goal, or its handling of one message.
+/// An agent's pursuit of one goal, or whatever else is the root of a tree.
 #[derive(Clone, Debug)]
 pub(in crate::kernel) struct GoalState {
     pub(in crate::kernel) agent: AgentName,
+    pub(in crate::kernel) owner: AgentId,
     /// For a message, a goal whose description is the text.
     pub(in crate::kernel) goal: Arc<Goal>,
     pub(in crate::kernel) root: ItemId,
-    pub(in crate::kernel) message: Option<MessageState>,
+    pub(in crate::kernel) sort: Sort,
+    pub(in crate::kernel) urgency: Urgency,
     pub(in crate::kernel) strategy: Option<StrategyId>,
     pub(in crate::kernel) revision: u32,
     /// The completed steps that have an undo still to be added, oldest first.
     pub(in crate::kernel) undoable: Vec<ItemId>,
     /// How it will end, once its steps have been undone.
     pub(in crate::kernel) failing: Option<Failing>,
+    /// The tick since which it has had no plan with any steps.
+    pub(in crate::kernel) stuck_since: Option<u64>,
+    /// The tick in which its planner was last asked. Without a plan, it waits for a later one.
+    pub(super) planned_at: Option<u64>,
     /// The undo that was added last.
     pub(super) undoing: Option<ItemId>,
     /// The capabilities other than `read` that its plans may use, for which lower goals wait.
     pub(super) writes: HashSet<CapabilityName>,
     /// The roots that have found it in their way.
     pub(super) waiters: Vec<ItemId>,
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::kernel) enum Sort {
+    Goal,
+    Message(MessageState),
+    /// One reflection, on these memories.
+    Reflection(Vec<Arc<Memory>>),
+    /// The turns that an agent takes when no plan has a step for it. They never end.
+    Improvising,
 }
 
 #[derive(Clone, Debug)]
@@ -58,6 +76,23 @@ pub(super) struct Roots {
     last_message: HashMap<AgentName, usize>,
 }
 
+impl GoalState {
+    pub(in crate::kernel) fn is_goal(&self) -> bool {
+        matches!(self.sort, Sort::Goal)
+    }
+
+    pub(in crate::kernel) fn is_reflection(&self) -> bool {
+        matches!(self.sort, Sort::Reflection(_))
+    }
+
+    pub(in crate::kernel) fn message(&self) -> Option<&MessageState> {
+        match &self.sort {
+            Sort::Message(message) => Some(message),
+            Sort::Goal | Sort::Reflection(_) | Sort::Improvising => None,
+        }
+    }
+}
+
 impl State {
     pub(super) fn adopt_goal(
         &mut self,
@@ -65,45 +100,114 @@ impl State {
         name: &GoalName,
         params: &Arc<Value>,
     ) -> Result<(), Inconsistent> {
-        let descriptor = self.agents.iter().find(|descriptor| descriptor.name == *agent);
-        let goal = descriptor.and_then(|descriptor| descriptor.goals.get(name));
+        let owner = self.known_agent(agent)?;
+        let goal = self[owner].descriptor.goals.get(name);
         let goal = Arc::clone(goal.ok_or_else(|| Inconsistent::new(format_args!("`{agent}` has no goal `{name}`")))?);
-        let node = PlanNode::compound(name.as_str(), goal.compound_task());
-        self.add_root(agent, goal, node, Arc::clone(params), None);
+        if self[owner].has_mind() {
+            let root = ItemId(self.items.len());
+            self.agent_mut(owner).goals.push(root);
+        }
+        self.add_root(owner, Sort::Goal, goal, Arc::clone(params));
         Ok(())
     }
 
+    pub(super) fn form_goal(
+        &mut self,
+        agent: &AgentName,
+        name: &GoalName,
+        goal: &Goal,
+        params: &Arc<Value>,
+    ) -> Result<(), Inconsistent> {
+        let owner = self.known_agent(agent)?;
+        self.put_goal(owner, name, goal);
+        self.agent_mut(owner).formed_at = Some(self[owner].now());
+        self.adopt_goal(agent, name, params)
+    }
+
+    /// The goal keeps its tree, and its plan with it.
+    pub(super) fn revise_goal(&mut self, root: ItemId, goal: &Goal, params: &Arc<Value>) {
+        [root].into_iter().chain(self.descendants(root)).for_each(|item| self.unfile(item));
+        let (index, old) = (self[root].goal, self.goal_of(root));
+        let (owner, name, rank) = (old.owner, old.goal.name.clone(), (Reverse(old.goal.priority), index));
+        self.roots.active.remove(&rank);
+        self.roots.unplanned.remove(&rank);
+
+        let goal = self.put_goal(owner, &name, goal);
+        let item = self.item_mut(root);
+        (item.plan, item.input) = (Item::root(index, node_of(&goal, &Sort::Goal)).plan, Some(Arc::clone(params)));
+        (self.goals[index].urgency, self.goals[index].goal) = self.as_held_by(owner, goal);
+        self.refresh_tree(root);
+    }
+
+    /// A goal is stored without its name.
+    fn put_goal(&mut self, owner: AgentId, name: &GoalName, goal: &Goal) -> Arc<Goal> {
+        let mut goal = goal.clone();
+        goal.name = name.clone();
+        let goal = Arc::new(goal);
+        Arc::make_mut(&mut self.agent_mut(owner).descriptor).goals.replace(Arc::clone(&goal));
+        goal
+    }
+
+    /// Drops a goal's plan, and all that it has done: the next one starts from the beginning.
+    pub(super) fn rest(&mut self, root: ItemId, is_stuck: bool) {
+        self.drop_plan(root);
+        self.keep_steps(root, |_| false);
+        self.task(root).review = None;
+        let (now, goal) = (self.agent_of(root).now(), self.goal_mut(root));
+        goal.stuck_since = goal.stuck_since.or(Some(now)).filter(|_| is_stuck);
+        if !is_stuck {
+            goal.undoable.clear();
+        }
+    }
+
     /// A message opens a case that has ended, and the messages before it then have no say in how it ends.
-    pub(super) fn receive_message(&mut self, agent: &AgentName, text: &str, key: Option<&String>) {
+    pub(super) fn receive_message(
+        &mut self,
+        agent: &AgentName,
+        text: &str,
+        key: Option<&String>,
+    ) -> Result<(), Inconsistent> {
+        let owner = self.known_agent(agent)?;
         if self.ending.take().is_some() {
             (self.halt, self.reopened_at) = (None, self.goals.len());
         }
         self.roots.messages += 1;
         let goal = Goal::new(format!("message {}", self.roots.messages), text);
-        let node = PlanNode::pursuit(goal.name.as_str(), Intent::new(Template::literal(&text.into())));
         let previous = self.roots.last_message.insert(agent.clone(), self.goals.len());
-        self.add_root(agent, Arc::new(goal), node, Arc::default(), Some(MessageState { previous, key: key.cloned() }));
+        self.add_root(owner, Sort::Message(MessageState { previous, key: key.cloned() }), goal.into(), Arc::default());
+        Ok(())
     }
 
-    fn add_root(
-        &mut self,
-        agent: &AgentName,
-        goal: Arc<Goal>,
-        node: PlanNode,
-        input: Arc<Value>,
-        message: Option<MessageState>,
-    ) {
+    pub(super) fn begin_reflection(&mut self, owner: AgentId) {
+        let agent = self.agent_mut(owner);
+        (agent.reflections, agent.is_reflecting) = (agent.reflections + 1, true);
+        let (goal, fresh) =
+            (Goal::new(format!("reflection {}", agent.reflections), ""), std::mem::take(&mut agent.fresh));
+        self.add_root(owner, Sort::Reflection(fresh), goal.into(), Arc::default());
+    }
+
+    pub(super) fn begin_improvising(&mut self, owner: AgentId) {
+        self.add_root(owner, Sort::Improvising, Goal::new("improvising", "").priority(i32::MIN).into(), Arc::default());
+    }
+
+    fn add_root(&mut self, owner: AgentId, sort: Sort, goal: Arc<Goal>, input: Arc<Value>) {
         let root = ItemId(self.items.len());
-        self.items.push(Item { input: Some(input), ..Item::root(self.goals.len(), node) });
+        let phase = if matches!(sort, Sort::Goal | Sort::Message(_)) { Phase::Pending } else { Phase::Open };
+        self.items.push(Item { input: Some(input), phase, ..Item::root(self.goals.len(), node_of(&goal, &sort)) });
+        let (urgency, goal) = self.as_held_by(owner, goal);
         self.goals.push(GoalState {
-            agent: agent.clone(),
+            agent: self[owner].descriptor.name.clone(),
+            owner,
             goal,
+            urgency,
             root,
-            message,
+            sort,
             strategy: None,
             revision: 0,
             undoable: Vec::new(),
             failing: None,
+            stuck_since: None,
+            planned_at: None,
             undoing: None,
             writes: HashSet::new(),
             waiters: Vec::new(),
@@ -112,10 +216,20 @@ impl State {
         self.refresh_root(root);
     }
 
+    /// A goal's urgency for an agent, and the goal kept within that agent's capabilities.
+    fn as_held_by(&self, owner: AgentId, mut goal: Arc<Goal>) -> (Urgency, Arc<Goal>) {
+        let agent = &self[owner].descriptor;
+        if let Some(scope) = &agent.capabilities {
+            let shared = scope.iter().filter(|capability| goal.may_use(capability)).cloned().collect();
+            Arc::make_mut(&mut goal).capabilities = Some(shared);
+        }
+        (agent.urgency(&goal), goal)
+    }
+
     /// Takes note of what has become of a goal or a message, and tells those that it was in the way of.
     pub(super) fn refresh_root(&mut self, root: ItemId) {
         let (index, ended) = (self[root].goal, self[root].phase.has_ended());
-        if self.goals[index].message.is_none() {
+        if self.goals[index].is_goal() && !self.agent_of(root).ticks() {
             let (rank, planned) = ((Reverse(self.goals[index].goal.priority), index), self[root].expansion().is_some());
             super::agenda::put(&mut self.roots.active, rank, !ended);
             super::agenda::put(&mut self.roots.unplanned, rank, !ended && !planned);
@@ -129,16 +243,26 @@ impl State {
     }
 
     /// What must get further before this root may start. For a message that is the one before it. For a goal it is a
-    /// higher goal that has no plan yet, or whose plan writes with one of this goal's capabilities.
+    /// higher goal that has no plan yet, or whose plan writes with one of this goal's capabilities. The goals of an
+    /// agent that ticks are in nobody's way, since they take turns.
     pub(super) fn in_the_way_of(&self, root: ItemId) -> Option<usize> {
         let own = self.goal_of(root);
-        if let Some(message) = &own.message {
+        if let Some(message) = own.message() {
             return message.previous.filter(|&previous| !self[self.goals[previous].root].phase.has_ended());
         }
-        self[root].expansion()?;
+        self[root].expansion().filter(|_| !self.agent_of(root).ticks())?;
         let higher = ..(Reverse(own.goal.priority), 0);
         let overlaps = |(_, other): &&(_, usize)| !self.goals[*other].writes.is_disjoint(&own.writes);
         let rival = || self.roots.active.range(higher).rev().take_while(|_| !own.writes.is_empty()).find(overlaps);
         self.roots.unplanned.range(higher).next_back().or_else(rival).map(|&(_, other)| other)
+    }
+}
+
+fn node_of(goal: &Goal, sort: &Sort) -> PlanNode {
+    match sort {
+        Sort::Goal => PlanNode::compound(goal.name.as_str(), goal.compound_task()),
+        Sort::Message(_) | Sort::Reflection(_) | Sort::Improvising => {
+            PlanNode::pursuit(goal.name.as_str(), Intent::new(Template::literal(&goal.description.as_str().into())))
+        }
     }
 }

@@ -12,16 +12,23 @@ use crate::kernel::ItemId;
 impl State {
     /// Makes `expansion` the plan of a task, in place of any that it had.
     pub(super) fn adopt_plan(&mut self, id: ItemId, expansion: &Arc<Expansion>) {
-        self.replace_steps(id);
-        let adopted = Adopted { expansion: Arc::clone(expansion), first: ItemId(self.items.len()) };
-        let asked = self.close_question(id, Planning::Idle);
+        self.drop_plan(id);
+        let adopted = Adopted { expansion: Arc::clone(expansion), first: ItemId(self.items.len()), replaced_at: 0 };
         let task = self.task(id);
         task.names.extend(expansion.nodes().iter().map(|node| node.id.clone()).zip(adopted.steps()));
-        if let (Some(replaced), Planning::Asked(Some(cause))) = (task.current.replace(adopted), asked) {
-            task.earlier.push((replaced, cause));
+        task.current = Some(adopted);
+        expansion.plan.iter().for_each(|plan| self.add_steps(id, plan));
+    }
+
+    /// Leaves a task with no plan, and with no question open.
+    pub(super) fn drop_plan(&mut self, id: ItemId) {
+        self.replace_steps(id);
+        let (asked, replaced_at) = (self.close_question(id, Planning::Idle), self.agent_of(id).now());
+        let task = self.task(id);
+        if let (Some(replaced), Planning::Asked(Some(cause))) = (task.current.take(), asked) {
+            task.earlier.push((Adopted { replaced_at, ..replaced }, cause));
         }
         (task.trouble, task.news) = (None, None);
-        expansion.plan.iter().for_each(|plan| self.add_steps(id, plan));
     }
 
     /// A call is a step like any other, except that its failure is caught, for the model to hear. A rejection ends a
@@ -40,6 +47,8 @@ impl State {
 
         let first = ItemId(self.items.len());
         self.close_question(id, Planning::Idle);
+        let owner = self.goal_of(id).owner;
+        self.agent_mut(owner).think(thinking);
         self.task(id).turns.rounds.push(Round { thinking: thinking.to_owned(), calls: Arc::clone(calls), first });
         self.add_steps(id, &plan);
         for (call, step) in calls.iter().zip((first.0..).map(ItemId)) {

@@ -1,11 +1,14 @@
 //! What is known of a case. Only [`apply`] changes it.
 
 mod agenda;
+mod agent;
 mod apply;
+mod experience;
 mod fate;
 mod goal;
 mod growth;
 mod item;
+mod pace;
 mod revision;
 mod scope;
 mod signals;
@@ -15,16 +18,17 @@ mod undo;
 
 use std::{collections::HashMap, ops::Index, sync::Arc};
 
+use indexmap::IndexMap;
 use planwright_common_spi::CaseStatus;
-use planwright_engine_api::{
-    AgentDescriptor, Capability, CaseId, Context, Definition, RequestId, Risk, StepId, Timestamp,
-};
+use planwright_engine_api::{AgentName, Capability, CaseId, Context, Definition, RequestId, Risk, StepId, Timestamp};
 
 use super::{ItemId, Write};
 use agenda::Agenda;
+pub(super) use agent::Agent;
+pub use agent::AgentId;
 pub use apply::{Inconsistent, apply};
 use goal::Roots;
-pub(super) use goal::{Failing, GoalState};
+pub(super) use goal::{Failing, GoalState, Sort};
 use item::Item;
 pub(super) use item::{Kind, Phase, Request, Role};
 use signals::Signals;
@@ -37,9 +41,10 @@ pub struct State {
     pub(super) id: CaseId,
     pub(super) definition: Arc<Definition>,
     pub(super) nonce: String,
-    pub(super) agents: Vec<Arc<AgentDescriptor>>,
+    pub(super) agents: IndexMap<AgentName, Agent>,
+    /// The facts of the agents that do not tick.
     pub(super) context: Context,
-    /// Its goals and its messages.
+    /// Its goals, and all else that is the root of a tree.
     pub(super) goals: Vec<GoalState>,
     /// The tree of every plan and turn that the case has had, each goal and message being a root.
     pub(super) items: Vec<Item>,
@@ -56,6 +61,8 @@ pub struct State {
     pub(super) ending: Option<(CaseStatus, Option<String>)>,
     /// How many goals and messages it had when a message last opened it again.
     pub(super) reopened_at: usize,
+    /// Whether any of its agents ticks. It then goes on until it is cancelled.
+    has_clock: bool,
     roots: Roots,
     agenda: Agenda,
     events: u64,
@@ -100,9 +107,14 @@ impl State {
     pub fn status(&self) -> CaseStatus {
         match &self.ending {
             Some((status, _)) => *status,
-            None if self.roots.open > 0 && self.agenda.needs_only_the_outside() => CaseStatus::Waiting,
+            None if !self.is_over() && self.agenda.needs_only_the_outside() => CaseStatus::Waiting,
             None => CaseStatus::Running,
         }
+    }
+
+    /// Whether nothing is left that could keep it going.
+    fn is_over(&self) -> bool {
+        self.roots.open == 0 && (!self.has_clock || self.halt.is_some())
     }
 
     pub(super) fn get(&self, item: ItemId) -> Option<&Item> {
@@ -160,6 +172,10 @@ impl State {
 
     fn item_mut(&mut self, item: ItemId) -> &mut Item {
         &mut self.items[item.0]
+    }
+
+    fn goal_mut(&mut self, item: ItemId) -> &mut GoalState {
+        &mut self.goals[self.items[item.0].goal]
     }
 
     fn task(&mut self, item: ItemId) -> &mut Task {

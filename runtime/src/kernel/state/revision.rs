@@ -3,7 +3,7 @@
 use planwright_engine_api::{CapabilityName, with_whole_numbers};
 use serde_json::Value;
 
-use super::{Phase, Role, State};
+use super::{Item, Phase, Role, State};
 use crate::kernel::ItemId;
 
 impl State {
@@ -40,11 +40,23 @@ impl State {
             }
         }
         self.task(task).open = under_way;
+        if self.agent_of(task).ticks() {
+            // The same action again is a new one in a world that moves. And a goal may live for ever, so it must not
+            // carry all its old steps along.
+            return self.keep_steps(task, |step| step.phase == Phase::Completed);
+        }
         for spare in spares {
             if let Some(key) = self.spare_key(spare) {
                 self.task(task).spares.entry(key).or_default().push_back(spare);
             }
         }
+    }
+
+    /// Forgets the steps of a task that have ended, but for those that `keep` picks.
+    pub(super) fn keep_steps(&mut self, task: ItemId, keep: impl Fn(&Item) -> bool) {
+        let is_live = |step| [step].into_iter().chain(self.descendants(step)).any(|it| !self[it].phase.has_ended());
+        let kept = self[task].children().iter().copied().filter(|&step| keep(&self[step]) || is_live(step)).collect();
+        self.task(task).children = kept;
     }
 
     /// A write of a replaced plan whose result a step with this input may take.
@@ -54,7 +66,7 @@ impl State {
         pools.peek()?;
         let key = (self.capability(step)?.name.clone(), with_whole_numbers(input));
         // Work that has since been reversed must be done again: a drive from a to b, after one back to a.
-        let stands = self[step].node().gives.iter().all(|fact| self.context.agrees_with(fact));
+        let stands = self[step].node().gives.iter().all(|fact| self.facts_at(step).agrees_with(fact));
         let serves =
             |&spare: &ItemId| self.may_yield_result(spare) && (stands || self[spare].phase != Phase::Completed);
         pools.filter_map(|spares| spares.get(&key)).flatten().copied().find(serves)

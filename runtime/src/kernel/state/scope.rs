@@ -87,7 +87,7 @@ impl Scope for Place<'_> {
     fn lookup(&self, variable: Variable, key: Option<&str>) -> Lookup<'_> {
         let state = self.state;
         match (variable, key) {
-            (Variable::Context, _) => state.context.lookup(variable, key),
+            (Variable::Context, _) => state.facts_at(self.task).lookup(variable, key),
             (Variable::Steps, Some(id)) => self.step(id).map(|step| state.seen_output(step)).into(),
             (Variable::Steps, None) => self.all_steps(|step| state.seen_output(step).clone()).into(),
             (Variable::Errors, Some(id)) => self.step(id).map_or(Lookup::Missing, |step| state.seen_error(step).into()),

@@ -34,6 +34,8 @@ pub(in crate::kernel) struct Task {
     pub(in crate::kernel) trouble: Option<ItemId>,
     /// A completed step that its planner has yet to look at.
     pub(in crate::kernel) news: Option<ItemId>,
+    /// Why else its planner is to look at its plan, although that could go on.
+    pub(in crate::kernel) review: Option<AdaptationCause>,
     /// Writes of replaced plans that no revised step has taken yet.
     pub(in crate::kernel) spares: IndexMap<(CapabilityName, Value), VecDeque<ItemId>>,
     /// For a goal, a pass or an undo: how many revisions have counted against its limit.
@@ -49,6 +51,8 @@ pub(in crate::kernel) struct Task {
 pub(in crate::kernel) struct Adopted {
     pub(in crate::kernel) expansion: Arc<Expansion>,
     pub(in crate::kernel) first: ItemId,
+    /// Its agent's tick when another took its place.
+    pub(super) replaced_at: u64,
 }
 
 /// The question of what to do next: for a task a plan, and for an intent or a message a turn.
@@ -91,6 +95,7 @@ impl Task {
     pub(super) fn is_reviewing(&self) -> bool {
         let awaits_revision = self.trouble.is_some() && !matches!(self.planning, Planning::Spent(_));
         self.news.is_some()
+            || self.review.is_some()
             || matches!(&self.planning, Planning::Asked(Some(cause)) if !cause.is_setback())
             || (awaits_revision && self.has_facts())
     }

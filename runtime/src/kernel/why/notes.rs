@@ -114,7 +114,10 @@ impl Notes {
                 );
                 self.close(Some(next));
             }
-            Event::PlanKept { .. } | Event::PlanningFailed { .. } => {
+            Event::PlanKept { .. }
+            | Event::PlanningFailed { .. }
+            | Event::GoalResting { .. }
+            | Event::TurnPassed { .. } => {
                 self.note(Plan, format!("{name} {}", state.narrate(event)));
                 self.close(None);
             }

@@ -1,0 +1,117 @@
+//! Plans in words, which an agent's turns carry out.
+
+use async_trait::async_trait;
+use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy, PlanRevisionStrategy};
+use planwright_engine_api::{AdaptationContext, DagPlan, Expansion, Intent, Mind, PlanNode, Stage, Template};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Question, object, sentence};
+
+const MOST_STEPS: usize = 5;
+
+/// The `intents` strategy: the agent's model plans a goal in 2 to 5 steps in words, such as "Find the poison".
+///
+/// Each becomes an intent, which the agent pursues turn by turn. A revision gives the steps that remain, and those that
+/// are done stay in view.
+#[derive(Clone, Debug)]
+pub struct IntentsStrategy {
+    max_turns: u32,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    steps: Vec<String>,
+}
+
+impl IntentsStrategy {
+    /// What `strategy` calls it.
+    pub const ID: &str = "intents";
+
+    /// Sets after how many turns a step that is not done has failed: by default 8, and at least one.
+    #[must_use]
+    pub fn max_turns(self, turns: u32) -> Self {
+        IntentsStrategy { max_turns: turns.max(1) }
+    }
+
+    async fn plan(&self, request: &DecompositionRequest, adaptation: Option<&AdaptationContext>) -> Decomposition {
+        let DecompositionRequest { definition, goal, .. } = request;
+        if goal.description.trim().is_empty() {
+            return Decomposition::no_plan(format!("`{}` has no `description` to tell a model", goal.name));
+        }
+        let mind = request.mind.clone().unwrap_or_else(|| blank_mind(request).into());
+        let shown = mind.plan(&goal.name).filter(|_| adaptation.is_some()).map_or(&[][..], |plan| &plan.steps);
+        let done: Vec<&str> = shown.iter().filter(|(_, done)| *done).map(|(words, _)| words.as_str()).collect();
+        let fewest = if done.is_empty() { 2 } else { 1 };
+
+        let actions: Vec<_> = definition.capabilities.iter().filter(|it| goal.may_use(&it.name)).collect();
+        let actions: Vec<_> = actions.iter().map(|capability| capability.name.as_str()).collect();
+        let rules = format!(include_str!("prompts/intents.txt"), actions = actions.join(", "));
+        let ask = match adaptation {
+            None => format!(include_str!("prompts/first-plan.txt"), goal = goal.description),
+            Some(it) => format!(include_str!("prompts/revision.txt"), goal = goal.description, cause = it.cause),
+        };
+        let steps = json!({ "type": "array", "items": sentence(), "minItems": fewest, "maxItems": MOST_STEPS });
+        let read = |Answer { steps }| match steps.len() {
+            _ if steps.iter().any(|step| step.trim().is_empty()) => Err(vec!["a step is empty".to_owned()]),
+            count if (fewest..=MOST_STEPS).contains(&count) => Ok(steps),
+            count => Err(vec![format!("give {fewest} to {MOST_STEPS} steps, and not {count}")]),
+        };
+        let question = Question { definition, mind: &mind, model: request.model.as_deref() };
+        let briefing = format!("{}\n\n{ask}", mind.briefing(&goal.description));
+        match question.ask(&rules, briefing, object(&json!({ "steps": steps })), read).await {
+            Ok(steps) => self.chain(&done, &steps, adaptation),
+            Err(reason) => Decomposition::no_plan(reason),
+        }
+    }
+
+    fn chain(&self, done: &[&str], steps: &[String], adaptation: Option<&AdaptationContext>) -> Decomposition {
+        let is_taken = |id: &str| adaptation.is_some_and(|it| it.completed.iter().any(|done| done.step == id));
+        let ids = (1..).map(|number| format!("step-{number}")).filter(|id| !is_taken(id));
+        let mut nodes = Vec::<PlanNode>::new();
+        for (words, id) in steps.iter().zip(ids) {
+            let mut intent = Intent::new(Template::literal(&words.trim().into()));
+            intent.max_turns = Some(self.max_turns);
+            nodes.push(PlanNode::pursuit(id, intent).after(nodes.last().map(|last| last.id.clone())));
+        }
+        let mut expansion = match DagPlan::from_nodes(nodes) {
+            Ok(plan) => Expansion::from(plan),
+            Err(defects) => return Decomposition::no_plan(defects.to_string()),
+        };
+        let in_view = &done[done.len().saturating_sub(MOST_STEPS - steps.len())..];
+        let stages = in_view.iter().map(|words| Stage::new(*words, 0));
+        expansion.stages = stages.chain(steps.iter().map(|words| Stage::new(words.trim(), 1))).collect();
+        Decomposition::Planned(expansion)
+    }
+}
+
+/// For an agent that neither ticks nor reflects.
+fn blank_mind(request: &DecompositionRequest) -> Mind {
+    let mut mind = Mind::new(request.definition.agents.get(&request.agent).cloned().unwrap_or_default());
+    mind.context = request.context.clone();
+    mind
+}
+
+impl Default for IntentsStrategy {
+    fn default() -> Self {
+        IntentsStrategy { max_turns: 8 }
+    }
+}
+
+#[async_trait]
+impl DecompositionStrategy for IntentsStrategy {
+    fn applies(&self, request: &DecompositionRequest) -> bool {
+        request.ticks() && request.model.is_some() && !request.goal.description.trim().is_empty()
+    }
+
+    async fn decompose(&self, request: &DecompositionRequest) -> Decomposition {
+        self.plan(request, None).await
+    }
+}
+
+#[async_trait]
+impl PlanRevisionStrategy for IntentsStrategy {
+    async fn revise(&self, request: &DecompositionRequest, adaptation: &AdaptationContext) -> Decomposition {
+        self.plan(request, Some(adaptation)).await
+    }
+}

@@ -1,0 +1,146 @@
+//! What passes between a game and its agents in a tick: an observation goes in, and an act comes out.
+
+use std::sync::Arc;
+
+use planwright_engine_api::{
+    AgentName, CapabilityName, Definition, Fact, GoalName, MAX_VALUE_DEPTH, RequestId, nests_too_deep,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{ItemId, Refusal, State, state::Phase};
+
+/// All that one agent learns in one tick.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Observation {
+    pub(super) tick: u64,
+    pub(super) outcome: Option<(RequestId, Result<Value, String>)>,
+    pub(super) facts: Map<String, Value>,
+    pub(super) text: String,
+    pub(super) percepts: Vec<Percept>,
+}
+
+/// Something that an agent witnesses or is told. It becomes a memory.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Percept {
+    pub(super) text: String,
+    pub(super) importance: u8,
+    pub(super) about: Option<(AgentName, f64)>,
+    pub(super) teller: Option<AgentName>,
+    pub(super) claims: Vec<Fact>,
+}
+
+/// An action that has passed the policy, and is for the game to carry out. It is a stored format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Act {
+    /// What the observation that tells its outcome knows it by.
+    pub id: RequestId,
+    /// Who acts.
+    pub agent: AgentName,
+    /// The goal that it serves.
+    pub goal: GoalName,
+    /// What is done.
+    pub capability: CapabilityName,
+    /// With what.
+    pub input: Arc<Value>,
+}
+
+impl Observation {
+    /// A tick in which nothing is learnt. One whose number is not above the agent's last is dropped, so it is safe to
+    /// send one again.
+    pub fn new(tick: u64) -> Self {
+        Observation { tick, outcome: None, facts: Map::new(), text: String::new(), percepts: Vec::new() }
+    }
+
+    /// Tells that the agent's act worked, with its output.
+    pub fn done(self, act: &Act, output: impl Into<Value>) -> Self {
+        Observation { outcome: Some((act.id.clone(), Ok(output.into()))), ..self }
+    }
+
+    /// Tells that the agent's act failed, and why.
+    pub fn failed(self, act: &Act, reason: impl Into<String>) -> Self {
+        Observation { outcome: Some((act.id.clone(), Err(reason.into()))), ..self }
+    }
+
+    /// Sets one of the agent's facts, over whatever its act was predicted to change. The others stay as they are.
+    pub fn fact(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.facts.insert(key.into(), value.into());
+        self
+    }
+
+    /// Says in words what the agent sees. Its model is shown these in place of its facts.
+    pub fn text(self, text: impl Into<String>) -> Self {
+        Observation { text: text.into(), ..self }
+    }
+
+    /// Adds something that it has witnessed or been told.
+    pub fn percept(mut self, percept: Percept) -> Self {
+        self.percepts.push(percept);
+        self
+    }
+
+    /// Whether an agent of this definition could take it in.
+    pub(crate) fn check(&self, agent: &AgentName, definition: &Definition) -> Result<(), Refusal> {
+        match (definition.agents.get(agent), self.facts.iter().find(|(_, value)| nests_too_deep(value))) {
+            (None, _) => Err(Refusal::UnknownAgent(agent.clone())),
+            (Some(descriptor), _) if !descriptor.ticks => Err(Refusal::NoClock(agent.clone())),
+            (_, Some((key, _))) => {
+                Err(Refusal::UnusableOutput(format!("the fact `{key}` nests more than {MAX_VALUE_DEPTH} levels deep")))
+            }
+            (Some(_), None) => Ok(()),
+        }
+    }
+}
+
+impl Percept {
+    /// Something of importance 3 that the agent has witnessed.
+    pub fn new(text: impl Into<String>) -> Self {
+        Percept { text: text.into(), importance: 3, about: None, teller: None, claims: Vec::new() }
+    }
+
+    /// Sets how much it matters, from 1 to 10.
+    pub fn importance(self, importance: u8) -> Self {
+        Percept { importance, ..self }
+    }
+
+    /// Says whose conduct it shows, from -1, the worst, to 1, the best. That moves the agent's trust in them.
+    pub fn about(self, other: impl Into<AgentName>, conduct: f64) -> Self {
+        let conduct = if conduct.is_nan() { 0.0 } else { conduct.clamp(-1.0, 1.0) };
+        Percept { about: Some((other.into(), conduct)), ..self }
+    }
+
+    /// Makes it hearsay. It counts as far as the agent trusts the teller, and not at all if it distrusts them.
+    pub fn told_by(self, teller: impl Into<AgentName>) -> Self {
+        Percept { teller: Some(teller.into()), ..self }
+    }
+
+    /// Adds a fact that the agent takes to be so, if it believes this.
+    pub fn claiming(mut self, fact: Fact) -> Self {
+        self.claims.push(fact);
+        self
+    }
+}
+
+impl State {
+    /// The act that a step has handed to the game, while its outcome is untold.
+    pub fn act(&self, id: ItemId) -> Option<Act> {
+        let Phase::Waiting(request) = &self.get(id)?.phase else { return None };
+        let (capability, goal) = (self.capability(id).filter(|it| it.is_of_world())?, self.goal_of(id));
+        Some(Act {
+            id: request.id.clone(),
+            agent: goal.agent.clone(),
+            goal: goal.goal.name.clone(),
+            capability: capability.name.clone(),
+            input: self[id].input.clone()?,
+        })
+    }
+
+    /// Every act whose outcome is untold, in no order.
+    pub fn acts(&self) -> impl Iterator<Item = Act> {
+        self.requests.iter().filter_map(|(request, &item)| self.act(item).filter(|act| act.id == *request))
+    }
+}

@@ -1,0 +1,131 @@
+//! The order in which an agent that ticks sees to things.
+//!
+//! It has one question or one action out at a time, and picks the next from its own state alone. So however the effects
+//! of different agents interleave, each goes the same way.
+//!
+//! | in a tick it | until |
+//! | --- | --- |
+//! | ends goals that are met, and makes, mends and reassesses plans | no plan needs it |
+//! | reflects | too few memories are new |
+//! | acts, for the most urgent goal that has a ready step | it has used its move |
+
+use std::{cmp::Reverse, collections::BTreeSet};
+
+use planwright_engine_api::Urgency;
+
+use super::{
+    Kind, Phase, Planning, Sort, State,
+    agenda::{Need, put},
+};
+use crate::kernel::{AgentId, Due, ItemId};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pace {
+    /// Of goals that are equally urgent, the one that it has had longest comes first.
+    queue: BTreeSet<(Errand, Reverse<Urgency>, usize, ItemId)>,
+    /// How many of its questions and actions are out.
+    out: usize,
+    /// How many more turns it may take in this tick. An action leaves none.
+    turns: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Errand {
+    Think,
+    Move,
+}
+
+impl Pace {
+    /// A turn that only says that a step is done is free, once in a tick, so that the next step loses no time.
+    pub(super) fn begin_tick(&mut self) {
+        self.turns = 2;
+    }
+
+    pub(super) fn use_turn(&mut self) {
+        self.turns = self.turns.saturating_sub(1);
+    }
+
+    pub(super) fn use_move(&mut self) {
+        self.turns = 0;
+    }
+}
+
+impl State {
+    /// What an agent should see to now, beside what the agenda has for it.
+    pub(super) fn next_for(&self, id: AgentId) -> Option<Due> {
+        let pace = &self[id].pace;
+        let due = |item: ItemId| match self[item].need {
+            Some(Need::Queued(_, due)) => Some(due(item)),
+            _ => None,
+        };
+        match pace.queue.first() {
+            _ if pace.out > 0 => None,
+            Some(&(Errand::Think, .., item)) => due(item),
+            _ if self.should_reflect(id) => Some(Due::Reflection(id)),
+            Some(&(Errand::Move, .., item)) if pace.turns > 0 => due(item),
+            Some(_) | None => None,
+        }
+    }
+
+    /// Without a clock, each reflection follows from the one before it, so `limits.depth` bounds them.
+    fn should_reflect(&self, id: AgentId) -> bool {
+        let agent = &self[id];
+        let Some(settings) = &agent.descriptor.reflection else { return false };
+        let importance = || agent.fresh.iter().map(|memory| u32::from(memory.importance)).sum::<u32>();
+        let is_free = !agent.is_reflecting && self.halt.is_none();
+        is_free
+            && (agent.ticks() || agent.reflections < self.definition.limits.depth)
+            && (agent.fresh.len() >= settings.memories || importance() >= settings.importance)
+    }
+
+    /// What becomes of the need of an item whose agent ticks.
+    pub(super) fn paced(&self, id: ItemId, need: Option<Need>) -> Option<Need> {
+        let (item, goal, now) = (&self[id], self.goal_of(id), self.agent_of(id).tick);
+        let is_idle = item.task.as_ref().is_some_and(|task| task.planning == Planning::Idle);
+        if item.is_goal() && goal.is_goal() && is_idle && !item.halted && !item.phase.has_ended() {
+            now?;
+            let is_met = goal.goal.achieved.as_ref().is_some_and(|it| it.holds(self.facts_at(id)) == Ok(true));
+            match (is_met, item.expansion()) {
+                (true, None) if goal.goal.standing => return None,
+                (true, _) => return Some(Need::Queued(Errand::Think, Due::Met)),
+                (false, None) if goal.planned_at == now => return None,
+                (false, _) => {}
+            }
+        }
+        let due = match need? {
+            Need::Now(due) => due,
+            Need::Slot => Due::Ready,
+            Need::Queued(..) | Need::Retry(_) | Need::Timer(_) | Need::Worker | Need::Planner => return need,
+        };
+        Some(match (due(id), item.kind) {
+            (Due::Ready(_), Kind::Action) => Need::Queued(Errand::Move, due),
+            (Due::Unplanned(_), _) if self.takes_ticks(id) => Need::Queued(Errand::Move, due),
+            (Due::Unplanned(_), _) => Need::Queued(Errand::Think, due),
+            (Due::Finished(_), _) if item.is_goal() && !item.halted => Need::Queued(Errand::Think, due),
+            _ => Need::Now(due),
+        })
+    }
+
+    /// Whether it is pursued a turn at a tick. A message is answered at once, even by an agent that ticks.
+    pub(in crate::kernel) fn takes_ticks(&self, id: ItemId) -> bool {
+        self[id].kind == Kind::Pursuit
+            && self.agent_of(id).ticks()
+            && matches!(self.goal_of(id).sort, Sort::Goal | Sort::Improvising)
+    }
+
+    pub(super) fn queue(&mut self, item: ItemId, errand: Errand, present: bool) {
+        let (goal, index) = (self.goal_of(item), self[item].goal);
+        let (owner, entry) = (goal.owner, (errand, Reverse(goal.urgency), index, item));
+        put(&mut self.agent_mut(owner).pace.queue, entry, present);
+    }
+
+    /// Takes note of whether an item keeps its agent waiting. One that waits for a person or a timer does not.
+    pub(super) fn count_out(&mut self, id: ItemId) {
+        let is_with_world = || self.capability(id).is_some_and(|it| it.is_of_world());
+        let is_out = matches!(self[id].need, Some(Need::Planner | Need::Worker | Need::Retry(_)))
+            || (matches!(self[id].phase, Phase::Waiting(_)) && is_with_world());
+        let (was_out, owner) = (std::mem::replace(&mut self.item_mut(id).is_out, is_out), self.goal_of(id).owner);
+        let pace = &mut self.agent_mut(owner).pace;
+        pace.out = pace.out + usize::from(is_out) - usize::from(was_out);
+    }
+}
