@@ -25,9 +25,11 @@
 mod cast;
 pub mod frame;
 mod house;
+mod options;
 mod play;
 pub mod serve;
 mod world;
 
-pub use play::{Casting, Crowd, Mode, Options, Part, Play, PlayError, Summary};
+pub use options::{Casting, Mode, Options};
+pub use play::{Crowd, Part, Play, PlayError, Summary};
 pub use world::{Outcome, World};

@@ -60,8 +60,8 @@ impl Beliefs {
             Deed::Replies { thing, answer: Answer::At(place), .. } if !self.picture.is(Mark::Burnt, thing) => {
                 self.picture.places.entry(thing.clone()).or_insert_with(|| place.clone());
             }
-            Deed::Fails(Mishap::NoSuchThing { thing }) if happening.who == self.me => {
-                self.picture.places.retain(|it, _| it != thing || script.things[thing].kind.is_fixed());
+            Deed::Fails(Mishap::EmptyPocket { thing, of }) if self.picture.has(of, thing) => {
+                self.picture.places.remove(thing);
             }
             _ => {}
         }
@@ -104,7 +104,7 @@ impl Beliefs {
         self.searched.insert(room.clone());
         if self.searched.len() == script.rooms.len() {
             self.searched.clear();
-            self.picture.remarks.retain(|(speaker, remark, _)| *speaker != self.me || *remark.topic != *Topic::ASK);
+            self.picture.remarks.retain(|(speaker, remark, _)| *speaker != self.me || remark.topic.as_str() != Topic::ASK);
         }
     }
 }

@@ -19,7 +19,9 @@ impl House {
             Action::Steal { thing, from } => self.steal(who, thing, from)?,
             Action::Talk { to, topic, about, words } => {
                 self.beside(who, to)?;
-                let remark = topic.clone().zip(about.clone()).map(|(topic, about)| Remark { topic, about });
+                // A model may speak of what the house does not have, which is then only words.
+                let about = about.clone().filter(|about| self.script().names().any(|(id, _)| id == about));
+                let remark = topic.clone().zip(about).map(|(topic, about)| Remark { topic, about });
                 Deed::Talks { to: to.clone(), remark, words: words.clone() }
             }
             Action::Wait {} => Deed::Waits,
@@ -30,7 +32,7 @@ impl House {
     /// Someone who is asked about a thing answers at once, and it does not cost their turn.
     pub(super) fn reply(&self, asker: &Id, deed: &Deed) -> Option<(Id, Deed)> {
         let Deed::Talks { to, remark: Some(Remark { topic, about }), .. } = deed else { return None };
-        (**topic == *Topic::ASK && self.script().things.contains_key(about)).then(|| {
+        (topic.as_str() == Topic::ASK && self.script().things.contains_key(about)).then(|| {
             let answer = self.beliefs[to].answer(about, self.script());
             (to.clone(), Deed::Replies { to: asker.clone(), thing: about.clone(), answer })
         })
@@ -82,7 +84,8 @@ impl House {
     }
 
     fn steal(&mut self, who: &Id, thing: &Id, from: &Id) -> Result<Deed, Mishap> {
-        self.beside(who, from).and(self.holding(from, thing))?;
+        self.beside(who, from)?;
+        self.holding(from, thing).map_err(|_| Mishap::EmptyPocket { thing: thing.clone(), of: from.clone() })?;
         let victim = &self.world.0.cast[from];
         if !self.world.0.things[thing].kind.is_small() || self.dice.f64() < victim.alertness() / 2.0 {
             return Err(Mishap::Caught { thing: thing.clone(), by: from.clone() });
