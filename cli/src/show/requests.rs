@@ -61,6 +61,7 @@ fn answers(case: &str, waiting: &Waiting, store: &StoreFlag) -> Vec<(&'static st
             ("if it did not", answer("settle", &["--retry"])),
             give_up,
         ],
+        (WaitingKind::Tick, _) => Vec::new(),
         (_, Some(event)) => vec![
             ("to send it", store.command("signal", &[case, event])),
             ("with data", store.command("signal", &[case, event, "--data", "JSON"])),

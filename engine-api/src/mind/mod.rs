@@ -64,7 +64,8 @@ impl Mind {
     /// The mind of an agent to which nothing has happened.
     pub fn new(agent: impl Into<Arc<AgentDescriptor>>) -> Self {
         let agent = agent.into();
-        let plans = agent.goals_by_priority().into_iter().map(|it| Outline { goal: it.name.clone(), steps: Vec::new() });
+        let plans =
+            agent.goals_by_priority().into_iter().map(|it| Outline { goal: it.name.clone(), steps: Vec::new() });
         let trust = agent.trust.iter().flat_map(|trust| trust.of.clone()).collect();
         Mind { plans: plans.collect(), trust, agent, ..Mind::default() }
     }

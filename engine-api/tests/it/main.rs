@@ -2,5 +2,6 @@
 
 mod check;
 mod expression;
+mod mind;
 mod plan;
 mod warnings;

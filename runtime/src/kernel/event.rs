@@ -28,7 +28,7 @@ pub enum Event {
     /// On reflection, an agent put `goal` in the place of one of its goals, under the same name.
     GoalRevised { item: ItemId, goal: Arc<Goal>, params: Arc<Value> },
     /// A goal of an agent that ticks has dropped its plan, and will be planned afresh. With a `reason` it has found no
-    /// plan; without one it stands, and is achieved for now.
+    /// way; without one it stands, and is achieved for now.
     GoalResting {
         item: ItemId,
         #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -1,10 +1,12 @@
 //! Scenarios in, traces out, on tokio's paused clock.
 
+mod archive;
 mod branches;
 mod consensus;
 mod engine;
 #[cfg(feature = "planning")]
 mod facts;
+mod game;
 #[cfg(feature = "planning")]
 mod generated;
 #[cfg(feature = "planning")]
@@ -15,16 +17,18 @@ mod models;
 #[cfg(feature = "planning")]
 mod planning;
 mod recovery;
+mod reflection;
 #[cfg(feature = "planning")]
 mod revision;
 mod service;
 mod steps;
 mod stores;
+#[cfg(feature = "planning")]
+mod thinking;
+mod ticks;
 mod turns;
 mod undo;
 mod waits;
-mod world;
-
-mod archive;
 #[cfg(feature = "planning")]
 mod why;
+mod world;

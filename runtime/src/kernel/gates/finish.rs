@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use planwright_common_spi::CaseStatus;
-use planwright_engine_api::{ErrorKind, GoalUnmet, Repeat, Scope, StepError, Timestamp, Variable};
+use planwright_engine_api::{AdaptationCause, ErrorKind, GoalUnmet, Repeat, Scope, StepError, Timestamp, Variable};
 use serde_json::Value;
 
 use super::outcome;
@@ -87,6 +87,9 @@ fn settled(state: &State, item: ItemId, output: Arc<Value>) -> Result<Event, Goa
         // Until the next tick, the planner would only say so again.
         Err(unmet) if did_nothing && state.agent_of(item).ticks() => {
             Ok(unplanned(state, item, format!("its plan has nothing to do, but {}", unmet.reason)))
+        }
+        Err(unmet) if state.goal_of(item).goal.standing => {
+            Ok(Event::GoalResting { item, reason: Some(AdaptationCause::GoalUnmet(unmet).to_string()) })
         }
         Err(unmet) => Err(unmet),
     }

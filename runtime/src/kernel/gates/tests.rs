@@ -237,6 +237,7 @@ mod deciding {
         match verdict {
             Verdict::Allow(_) => "allow".to_owned(),
             Verdict::Hold { reason, expires, .. } => format!("hold {:?}: {reason}", expires.map(|it| it.to_string())),
+            Verdict::Amend(events) => format!("{events:?}"),
             Verdict::Deny(error) => format!("{:?}: {error}", error.kind),
         }
     }

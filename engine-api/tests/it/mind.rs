@@ -1,0 +1,68 @@
+//! Memory, personality, and the settings of a mind.
+
+use planwright_engine_api::{Definition, Function, Memories, Memory, Personality, Recall};
+use serde_json::json;
+
+fn memories(recall: &Recall) -> Memories {
+    let mut memories = Memories::default();
+    for (text, importance, tick) in [
+        ("The vial is in the cabinet.", 2, 0),
+        ("The colonel fainted.", 10, 1),
+        ("The clock struck.", 1, 2),
+        ("The clock struck.", 1, 29),
+        ("The cat came in.", 2, 30),
+    ] {
+        memories.add(Memory::new(text, importance, tick), recall);
+    }
+    memories
+}
+
+fn recalled(recall: &Recall) -> Vec<String> {
+    memories(recall).recall("Where is the VIAL?", 30, recall).iter().map(|memory| memory.text.clone()).collect()
+}
+
+#[test]
+fn each_score_decides_what_is_recalled() {
+    let one = Recall::default().shown(1);
+    assert_eq!(recalled(&one.clone().weights(1.0, 0.0, 0.0)), ["The vial is in the cabinet."]);
+    assert_eq!(recalled(&one.clone().weights(0.0, 1.0, 0.0)), ["The cat came in."]);
+    assert_eq!(recalled(&one.weights(0.0, 0.0, 1.0)), ["The colonel fainted."]);
+}
+
+#[test]
+fn what_is_recalled_comes_oldest_first_and_once() {
+    let all = ["The vial is in the cabinet.", "The colonel fainted.", "The clock struck.", "The cat came in."];
+    assert_eq!(recalled(&Recall::default()), all);
+}
+
+#[test]
+fn the_old_and_unimportant_is_forgotten_first() {
+    let ticks: Vec<u64> = memories(&Recall::default().kept(3)).iter().map(|memory| memory.tick).collect();
+    assert_eq!(ticks, [1, 29, 30]);
+}
+
+#[test]
+fn fit_is_a_cosine() {
+    let warm = Personality::new([(Function::Si, 3.0), (Function::Fe, 4.0)]);
+    assert_eq!((warm.dominant(), warm.auxiliary()), (Some(Function::Fe), Some(Function::Si)));
+    assert_eq!(warm.fit(&Personality::new([(Function::Fe, 0.5)])), 0.8);
+    assert_eq!(warm.fit(&Personality::new([(Function::Ti, 1.0)])), 0.0);
+    assert_eq!(warm.fit(&Personality::default()), 0.0);
+}
+
+#[test]
+fn bad_settings_are_problems() {
+    let stands = json!({ "description": "Stay.", "standing": true, "demands": {} });
+    let definition = json!({
+        "name": "faulty",
+        "capabilities": { "go": { "worker": { "wait": { "world": true } } } },
+        "goals": { "stay": stands },
+        "agents": { "ann": {
+            "capabilities": ["og"], "improvises": true, "patience": 2, "personality": { "fe": -1 },
+            "trust": { "of": { "bob": 2 }, "rate": -1 }, "memory": { "recency": -1 },
+            "reflection": { "memories": 0, "importance": 0, "max_goals": 0 }, "goals": { "stay": stands },
+        } },
+    });
+    let problems = serde_json::from_value::<Definition>(definition).unwrap().check();
+    insta::assert_snapshot!(Vec::from_iter(problems.iter().map(ToString::to_string)).join("\n"));
+}
