@@ -63,7 +63,7 @@ cast:
     personality: { si: 0.9, fe: 0.8, ti: 0.2, ne: 0.1 }
     trust: { penelope: 0.9, wren: 0.8, pell: 0.7, crake: 0.55 }
     starts: [kitchen, still-room, hall]
-    knows: [tea]
+    knows: [tea, key, locket]
     goals: [serve-tea]
   wren:
     name: Wren
@@ -82,7 +82,7 @@ goals:
     until: [holds locket]
     priority: 2
   come-of-age:
-    wish: sign the deed, after tea in the drawing room
+    wish: sign the deed over tea in the drawing room
     task: inherit deed tea table
     until: [signed deed]
     standing: true
@@ -162,15 +162,16 @@ goals:
     priority: 3
     demands: { fi: 1, ni: 0.5 }
   go-to-pell:
-    when: [suspects $who, not me crake, not me pell]
+    when: [suspects $who, not heard accuse $who, not me crake, not me pell]
     wish: lay the case against $who before Mr Pell
     task: tell pell accuse $who
+    dropped: [reported $who]
     priority: 4
     demands: { si: 1, te: 1 }
   call-police:
     when: [suspects $who, not me crake]
     temper: { te: 0.6 }
-    wish: give $who in charge
+    wish: hand $who over to the police
     task: report $who
     until: [reported $who]
     priority: 5
@@ -186,7 +187,7 @@ goals:
     task: tell pell accuse $who
     priority: 4
   burn-deed:
-    when: [me crake, burnt poison]
+    when: [me crake, not located poison]
     wish: burn the deed instead
     task: destroy deed
     until: [burnt deed]
@@ -196,48 +197,70 @@ goals:
 # What a character concludes on reflection, once for each person that it fits.
 insights:
   locked-out:
-    when: [locked cabinet]
-    thought: That cabinet is never locked. Somebody has been careful.
+    when: [locked cabinet, not located key]
+    thoughts:
+      - Father never locked that cabinet in his life.
+      - Locked! And I was so careful to leave it on the latch.
+      - Most irregular. There must be a key.
+      - Who has been locking things in my house?
+      - Folk don't lock up what they aren't ashamed of.
   eyewitness:
     when: [laced $who]
-    thought: I saw it with my own eyes. $who has poisoned the tea.
     concludes: [suspects $who]
-  bad-hands:
-    when: [meddled $who, not trusts $who, not me crake]
-    thought: $who has the arsenic, and I can think of no good reason for it.
-    concludes: [doubts $who]
-  worst-hands:
-    when: [meddled $who, distrusts $who, not me crake]
-    thought: I never did like $who. That arsenic is meant for somebody.
-    concludes: [suspects $who]
+    thoughts:
+      - That was not sugar. $who has poisoned the tea.
+      - I saw it with my own eyes, and it was $who.
+      - $who! In front of a witness, too.
   safe-hands:
-    when: [meddled $who, trusts $who, not me crake]
-    thought: $who has the arsenic. For the wasps, no doubt.
-  hunch:
-    when: [asked $who key, not trusts $who, not me crake, not lies deed cabinet]
-    temper: { ni: 0.5 }
-    thought: Now what does $who want in that cabinet?
+    when: [meddled $who, trusts $who, not laced $who, not me crake]
+    thoughts:
+      - $who has the arsenic. For the wasps, no doubt.
+      - If anyone must have the arsenic, I am glad it is $who.
+      - I dare say $who has a proper use for arsenic.
+  bad-hands:
+    when: [meddled $who, not trusts $who, not distrusts $who, not heard accuse $who, not me crake]
+    concludes: [doubts $who]
+    thoughts:
+      - $who has the arsenic, and I can think of no good reason for it.
+      - Now what does $who want with arsenic, today of all days?
+      - Arsenic, and $who. I shall remember that.
+  worst-hands:
+    when: [meddled $who, distrusts $who, not laced $who, not me crake]
+    concludes: [doubts $who, suspects $who]
+    thoughts:
+      - I never did like $who. That arsenic is meant for somebody.
+      - It is not rats that $who wants that arsenic for.
+      - $who, with arsenic. I might have known.
   light-fingers:
-    when: [thief $who, not me crake]
-    thought: Anyone who will pick a pocket will do worse. $who is up to something.
+    when: [thief $who, not suspects $who, not me crake]
     concludes: [suspects $who]
+    thoughts:
+      - Anyone who will pick a pocket will do worse. $who is up to something.
+      - So $who is a thief. What else?
   persuaded:
-    when: [heard accuse $who, not trusts $who, not me crake]
-    thought: It fits. It fits horribly well. It is $who.
+    when: [heard accuse $who, not trusts $who, not suspects $who, not me crake]
     concludes: [suspects $who]
+    thoughts:
+      - $who? It fits. It fits horribly well.
+      - I have been very slow about $who.
+      - There is certainly a case for $who to answer.
+      - I said all along there was something about $who.
   loyal:
     when: [heard accuse $who, trusts $who, not suspects $who, not me crake]
-    thought: $who, a poisoner? I will not believe it.
+    thoughts:
+      - $who, a poisoner? I will not believe it.
+      - Not $who. Never.
+      - That is slander, and $who would be entitled to damages.
   deaf-ear:
     when: [said $who accuse, distrusts $who, not me crake]
-    thought: I would not hang a cat on the word of $who.
+    thoughts: [I would not hang a cat on the word of $who., $who would say anything.]
   found-out:
     when: [me crake, said $who challenge]
-    thought: $who knows too much. Somebody must be blamed, and it had better be $who.
     concludes: [fears $who]
+    thoughts: ["$who knows too much. Somebody must be blamed, and it had better be $who."]
   disarmed:
-    when: [me crake, burnt poison]
-    thought: So much for the arsenic. But she cannot sign what is not there.
+    when: [me crake, not located poison]
+    thoughts: [So much for the arsenic. But she cannot sign what is not there.]
 
 topics:
   ask:
@@ -290,14 +313,13 @@ endings:
 
 # The first wording of each is the plain one, which witnesses remember. The story takes them in turn.
 wording:
-  moves:
-    - $who goes to $to.
-    - $who crosses to $to.
-    - $who leaves $room for $to.
-    - $who makes for $to.
-    - $who slips through to $to.
-    - $who's steps turn towards $to.
-    - $who passes on into $to.
+  moves: [$who goes to $to., $who crosses to $to., $who leaves $room for $to., $who makes for $to.]
+  joins:
+    - $who joins $other in $room.
+    - $who comes upon $other in $room.
+    - $other looks up as $who comes into $room.
+    - $who looks into $room, and finds $other there.
+    - $other has company in $room, for $who has come in.
   collides:
     - $who runs into $other in the doorway.
     - $who, on the way out of $room, is brought up short by $other.
@@ -323,6 +345,7 @@ wording:
   reports: [$who telephones the police about $other., $who rings the police station and gives $other's name.]
   waits: [$who waits., $who lingers in $room., $who watches the clock in $room.]
   notices: [$who sees it., It is not lost on $who., $who happens to be looking.]
+  elsewhere: ["In $room, $sentence", "Meanwhile, in $room, $sentence", "In $room $sentence", "Over in $room, $sentence"]
 
   talks:
     - "$who says to $other: “$words”"

@@ -36,12 +36,6 @@ pub(super) fn name(id: &Id, who: Option<&Id>) -> String {
     who.map_or_else(|| id.to_string(), |who| format!("{id}-{who}"))
 }
 
-/// A goal's description as words that can follow "to".
-pub(crate) fn wish_of(goal: &Goal) -> String {
-    let mut letters = goal.description.trim_end_matches('.').chars();
-    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
-}
-
 /// A fact in CEL. A key may be missing, since some come only with the first insight or rumour.
 fn condition(Fact { key, of, not, .. }: &Fact) -> String {
     let entry = if let [name] = &of[..] { json!(name) } else { json!(of) };

@@ -12,7 +12,6 @@ use std::sync::Arc;
 use planwright_runtime::{AgentDescriptor, Definition, Engine, EngineBuilder, Limits, Reflecting, Trust};
 
 pub(crate) use facts::true_facts;
-pub(crate) use goals::wish_of;
 pub(crate) use observation::observe;
 
 use crate::{
@@ -60,7 +59,7 @@ fn agent(options: &Options, prefix: &str, id: &Id) -> AgentDescriptor {
     };
     let Some(casting) = options.model_for(id) else {
         // Rules cost nothing, so they are consulted far more often than a model would be.
-        let reflecting = Reflecting::by(RULES).memories(4).importance(7).cooldown(1);
+        let reflecting = Reflecting::by(RULES).memories(8).importance(7).cooldown(1);
         return with_goals(agent, Planner::Hddl).reflection(reflecting);
     };
     let agent = agent.model(&casting.spec.name).improvises().instructions(instructions(script, id, options.mode));

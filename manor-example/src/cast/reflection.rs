@@ -6,13 +6,14 @@ use super::goals::{self, Planner};
 use crate::world::{Id, Pattern, Script, fill};
 
 pub(super) fn insights(script: &Script, ReflectionRequest { mind, .. }: &ReflectionRequest) -> Vec<Insight> {
+    let my_turn = script.cast.keys().position(|id| is_me(mind, id)).unwrap_or_default();
     let mut insights = Vec::new();
     for (id, inference) in script.insights.iter().filter(|(_, it)| has_temper(mind, &it.temper)) {
         for who in bindings(script, mind, inference.is_about_someone()) {
             let once = Fact::new("realised", [goals::name(id, who)]);
             if believes(&mind.context, &inference.when, who) && !mind.context.agrees_with(&once) {
-                let who = who.map_or("", Id::as_str);
-                let insight = Insight::new(fill(&inference.thought, &[("who", script.name(who))])).believing(once);
+                let (who, thought) = (who.map_or("", Id::as_str), &inference.thoughts[my_turn % inference.thoughts.len()]);
+                let insight = Insight::new(fill(thought, &[("who", script.name(who))])).believing(once);
                 insights.push(inference.concludes.iter().map(|it| it.fact(who)).fold(insight, Insight::believing));
             }
         }
@@ -48,8 +49,12 @@ pub(super) fn goals(script: &Script, request: &ReflectionRequest, insights: &[In
 
 /// The people for whom `$who` may stand; or nobody, once, for a rule that is about nobody.
 fn bindings<'a>(script: &'a Script, mind: &Mind, is_about_someone: bool) -> Vec<Option<&'a Id>> {
-    let others = script.cast.keys().filter(|id| !mind.context.agrees_with(&Fact::new("me", [id.as_str()])));
+    let others = script.cast.keys().filter(|id| !is_me(mind, id));
     if is_about_someone { others.map(Some).collect() } else { vec![None] }
+}
+
+fn is_me(mind: &Mind, id: &Id) -> bool {
+    mind.context.agrees_with(&Fact::new("me", [id.as_str()]))
 }
 
 /// An empty list is a condition that was left out, and never holds.

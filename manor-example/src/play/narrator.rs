@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use planwright_runtime::{AdaptationCause, Entry, ErrorKind, Event, Mind};
+use planwright_runtime::{AdaptationCause, Entry, ErrorKind, Event, Goal, Mind};
 
 use crate::{
-    cast::wish_of,
     frame::{Line, LineKind},
     house::{Deed, Happening, House},
-    world::{Character, Id, Phrase, Script},
+    world::{Character, Id, Phrase, Script, uncapitalised},
 };
 
 #[derive(Default)]
@@ -21,6 +20,8 @@ pub(super) struct Narrator {
     wishes: HashMap<(Id, String), String>,
     /// Each character's latest insight.
     thoughts: HashMap<Id, String>,
+    /// The room of the last deed that was told.
+    setting: Option<Id>,
     /// What was done in the tick before, once there has been one.
     before: Option<Vec<Happening>>,
 }
@@ -51,11 +52,16 @@ impl Narrator {
             let key = |goal: &str| (Id::from(mind.agent.name.as_str()), goal.to_owned());
             self.wishes.extend(mind.agent.goals.iter().map(|goal| (key(&goal.name), wish_of(goal))));
         }
+        // Deeds in different rooms do not touch each other, so each room's can be told together.
+        let (walks, mut deeds): (Vec<_>, Vec<_>) =
+            house.happenings.iter().partition(|it| matches!(it.deed, Deed::Moves { .. }));
+        deeds.sort_by_key(|deed| house.happenings.iter().position(|it| it.room == deed.room));
         // That someone is still waiting is no news.
         let waited = |who: &Id| before.iter().flatten().any(|it| it.who == *who && it.deed == Deed::Waits);
-        for happening in house.happenings.iter().filter(|it| it.deed != Deed::Waits || !waited(&it.who)) {
-            lines.extend(self.happening(script, happening));
+        for deed in deeds.into_iter().filter(|it| it.deed != Deed::Waits || !waited(&it.who)) {
+            lines.extend(self.deed(script, deed));
         }
+        lines.extend(walks.iter().filter_map(|walk| self.walk(house, walk, minds)));
         lines
     }
 
@@ -71,8 +77,14 @@ impl Narrator {
         let mut lines: Vec<Line> = Vec::new();
         for entry in entries {
             for (kind, phrase, words) in self.news(who, entry) {
-                // Several plans may change at once, and the audience need hear it only once.
-                if kind != LineKind::Revision || lines.iter().all(|line| line.kind != kind) {
+                // Plans change all the time. That is told once, and on reflection only where a thought explains it.
+                let last = lines.last().map(|line| line.kind);
+                let is_news = match phrase {
+                    Phrase::TriesAgain => last.is_none(),
+                    Phrase::Reconsiders => last == Some(LineKind::Insight),
+                    _ => true,
+                };
+                if is_news {
                     lines.push(self.line(script, who, kind, phrase, &words));
                 }
             }
@@ -103,8 +115,15 @@ impl Narrator {
         Vec::from_iter(sentence)
     }
 
-    fn happening(&mut self, script: &Script, happening: &Happening) -> Vec<Line> {
-        let (text, words) = happening.tell(script, |phrase| self.turn(phrase));
+    fn deed(&mut self, script: &Script, happening: &Happening) -> Vec<Line> {
+        let (mut text, words) = happening.tell(script, |phrase| self.turn(phrase));
+        let (room, has_cut) = (script.name(&happening.room), self.setting.as_ref() != Some(&happening.room));
+        if has_cut && !text.to_lowercase().contains(&room.to_lowercase()) {
+            let starts_with_a_name = script.cast.values().any(|character| text.starts_with(&character.name));
+            let rest = if starts_with_a_name { text } else { uncapitalised(&text) };
+            text = script.say(Phrase::Elsewhere, self.turn(Phrase::Elsewhere), &[("room", room), ("sentence", &rest)]);
+        }
+        self.setting = Some(happening.room.clone());
         let kind = match happening.deed {
             Deed::Fails(_) => LineKind::Failure,
             Deed::Talks { .. } | Deed::Replies { .. } => LineKind::Speech,
@@ -118,6 +137,24 @@ impl Narrator {
         lines
     }
 
+    /// Most comings and goings would only be noise. A meeting is not, and nor is any choice that a model makes.
+    fn walk(&mut self, house: &House, walk: &Happening, minds: &[Mind]) -> Option<Line> {
+        let (script, rooms) = (house.script(), &house.truth.whereabouts);
+        let has_walked = |who: &Id| house.outcome_for(who).is_some_and(|it| matches!(it.deed, Deed::Moves { .. }));
+        let text = match walk.witnesses.iter().find(|it| rooms[*it] == rooms[&walk.who] && !has_walked(it)) {
+            Some(other) => {
+                let blanks = [("who", &walk.who), ("other", other), ("room", &rooms[other])];
+                self.setting = Some(rooms[other].clone());
+                script.say(Phrase::Joins, self.turn(Phrase::Joins), &blanks.map(|(blank, id)| (blank, script.name(id))))
+            }
+            None if minds.iter().any(|it| it.agent.name == walk.who.as_str() && it.agent.model.is_some()) => {
+                walk.tell(script, |phrase| self.turn(phrase)).0
+            }
+            None => return None,
+        };
+        Some(Line { who: walk.who.to_string(), kind: LineKind::Deed, text, words: None })
+    }
+
     fn line(&mut self, script: &Script, who: &Id, kind: LineKind, phrase: Phrase, words: &str) -> Line {
         let blanks = [("who", script.name(who)), ("wish", words), ("words", words)];
         Line { who: who.to_string(), kind, text: script.say(phrase, self.turn(phrase), &blanks), words: None }
@@ -126,4 +163,9 @@ impl Narrator {
     fn turn(&mut self, phrase: Phrase) -> usize {
         *self.turns.entry(phrase).and_modify(|turn| *turn += 1).or_insert(self.first_turn)
     }
+}
+
+/// A goal's description as words that can follow "to".
+fn wish_of(goal: &Goal) -> String {
+    uncapitalised(goal.description.trim_end_matches('.'))
 }

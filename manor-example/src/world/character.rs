@@ -71,7 +71,8 @@ pub(crate) struct Inference {
     pub(crate) when: Vec<Pattern>,
     #[serde(default)]
     pub(crate) temper: Personality,
-    pub(crate) thought: String,
+    /// Its wordings, which go round the cast, so that two who conclude the same do not say it alike.
+    pub(crate) thoughts: Vec<String>,
     #[serde(default)]
     pub(crate) concludes: Vec<Pattern>,
 }

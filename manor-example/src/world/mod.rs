@@ -20,7 +20,7 @@ pub(crate) use floor::{Floor, Room};
 pub(crate) use id::Id;
 pub use outcome::Outcome;
 pub(crate) use pattern::Pattern;
-pub(crate) use wording::{Phrase, fill};
+pub(crate) use wording::{Phrase, fill, uncapitalised};
 
 /// A house with its cast, checked: every name in it stands for something.
 #[derive(Debug)]

@@ -9,6 +9,7 @@ use super::Script;
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Phrase {
     Moves,
+    Joins,
     Collides,
     Searches,
     Uncovers,
@@ -25,6 +26,7 @@ pub(crate) enum Phrase {
     Reports,
     Waits,
     Notices,
+    Elsewhere,
     Talks,
     Replies,
     HasIt,
@@ -55,12 +57,13 @@ impl Phrase {
             (&[Searches, Waits], &["who", "room"]),
             (&[Uncovers, Takes, Unlocks, Brews, Laces, Burns, Lays, Drinks, Signs], &["who", "room", "thing"]),
             (&[FindsLocked, MissesThing, Fumbles], &["who", "room", "thing"]),
-            (&[Collides, Reports, MissesPerson], &["who", "room", "other"]),
+            (&[Joins, Collides, Reports, MissesPerson], &["who", "room", "other"]),
             (&[Gives, Steals, IsCaught], &["who", "room", "thing", "other"]),
             (&[Talks, Replies], &["who", "room", "other", "words"]),
             (&[HasIt, SawItBurnt, HasNotSeenIt], &["thing"]),
             (&[SawIt, SawItHeld], &["thing", "other"]),
             (&[Notices, TriesAgain, Reconsiders], &["who"]),
+            (&[Elsewhere], &["room", "sentence"]),
             (&[IsStopped, Thinks], &["who", "words"]),
             (&[Intends, Resolves, GivesUp], &["who", "wish"]),
         ]
@@ -87,6 +90,12 @@ pub(crate) fn fill(text: &str, blanks: &[(&str, &str)]) -> String {
         filled.extend([value.as_str(), rest]);
     }
     filled
+}
+
+/// A sentence as it would be inside another.
+pub(crate) fn uncapitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
 }
 
 /// The names of the blanks in a text.

@@ -54,7 +54,10 @@ impl Checker<'_> {
             self.filled(at.join("when"), &inference.when, "fact");
             self.facts(&at, "when", &inference.when, &vocabulary::facts());
             self.facts(&at, "concludes", &inference.concludes, &vocabulary::opinions());
-            self.blanks(at.join("thought"), &inference.thought, who_if(inference.is_about_someone()));
+            self.filled(at.join("thoughts"), &inference.thoughts, "wording");
+            for (at, thought) in items(&at, "thoughts", &inference.thoughts) {
+                self.blanks(at, thought, who_if(inference.is_about_someone()));
+            }
             self.weights(at.join("temper"), &inference.temper);
         }
     }
