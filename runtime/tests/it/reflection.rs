@@ -101,6 +101,15 @@ async fn goals_are_revised_achieved_and_abandoned_as_far_as_the_engine_agrees() 
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_agent_reflects_once_a_tick_however_much_that_stirs_up() {
+    let at_once = vec![GoalChange::Form(Goal::new("breathe", "").achieved("true"))];
+    let mut game = reflecting(json!({ "memories": 1 }), json!({}), vec![at_once; 9]).await;
+    game.see(shock).await;
+    game.tick().await;
+    assert_eq!(game.trace().await.matches("stops to reflect").count(), 2);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_new_goal_cannot_widen_its_agents_scope() {
     for (scope, act) in [(json!(["say"]), "say a"), (json!(["nod"]), "-")] {
         let mut game = reflecting(json!({}), json!({ "capabilities": scope }), vec![vec![form("a", 0)]]).await;

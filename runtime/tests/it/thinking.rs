@@ -162,3 +162,16 @@ async fn a_reflection_that_is_cut_short_asks_nothing_twice() {
     assert_eq!(scene.mind("ann").await.unwrap().memories.iter().last().unwrap().text, "It rains.");
     model.finish();
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_slow_model_gets_to_act_however_much_there_is_to_reflect_on() {
+    let model = ScriptedModel::new().json(json!({ "insights": [] })).reply(acts("", "go", "out"));
+    let ann = json!({ "improvises": true, "reflection": { "memories": 1 } });
+    let engine = builder(ann, json!({}), &MemoryJournal::new()).model("m", Slow(2_200, model)).build().unwrap();
+    let scene = engine.scene(case()).await.unwrap();
+    for tick in 0..5 {
+        scene.tick("ann", Observation::new(tick).percept(Percept::new("A creak."))).unwrap();
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+    assert_eq!(scene.acts().len(), 1);
+}

@@ -59,7 +59,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         }
 
         Event::PlanningRequested { item, cause } => {
-            state.goal_mut(*item).planned_at = state.agent_of(*item).tick;
+            state.goal_mut(*item).planned_in = state.agent_of(*item).pace.round;
             let task = state.holder(*item)?;
             (task.planning, task.news, task.review) = (Planning::Asked(cause.clone()), None, None);
             if task.is_reviewing() {

@@ -24,7 +24,7 @@ impl State {
         let (is_first, patience) = (agent.tick.replace(tick).is_none(), agent.descriptor.effective_patience());
         let is_recent = |at: u64| tick.saturating_sub(at) <= patience;
         agent.view = Arc::clone(view);
-        agent.pace.begin_tick();
+        agent.pace.begin_tick(tick);
         agent.failures.retain(|(at, _)| is_recent(*at));
         for root in agent.goals.clone() {
             let task = self.task(root);
@@ -148,7 +148,7 @@ impl State {
         insights.iter().for_each(|insight| agent.memories.add(Arc::clone(insight), &agent.descriptor.memory));
         let cause = AdaptationCause::Reflection(Reflection::new(insights.iter().map(|insight| &insight.text)));
         for root in agent.goals.clone() {
-            self.goal_mut(root).planned_at = None;
+            self.goal_mut(root).planned_in = None;
             self.review(root, cause.clone());
         }
         self.refresh_goals(owner);

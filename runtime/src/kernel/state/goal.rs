@@ -32,8 +32,8 @@ pub(in crate::kernel) struct GoalState {
     pub(in crate::kernel) failing: Option<Failing>,
     /// The tick since which it has had no plan with any steps.
     pub(in crate::kernel) stuck_since: Option<u64>,
-    /// The tick in which its planner was last asked. Without a plan, it waits for a later one.
-    pub(super) planned_at: Option<u64>,
+    /// The round of its agent in which its planner was last asked. Without a plan, it waits for a later one.
+    pub(super) planned_in: Option<u64>,
     /// The undo that was added last.
     pub(super) undoing: Option<ItemId>,
     /// The capabilities other than `read` that its plans may use, for which lower goals wait.
@@ -181,6 +181,7 @@ impl State {
     pub(super) fn begin_reflection(&mut self, owner: AgentId) {
         let agent = self.agent_mut(owner);
         (agent.reflections, agent.is_reflecting) = (agent.reflections + 1, true);
+        agent.pace.reflected_in = agent.pace.round;
         let (goal, fresh) =
             (Goal::new(format!("reflection {}", agent.reflections), ""), std::mem::take(&mut agent.fresh));
         self.add_root(owner, Sort::Reflection(fresh), goal.into(), Arc::default());
@@ -207,7 +208,7 @@ impl State {
             undoable: Vec::new(),
             failing: None,
             stuck_since: None,
-            planned_at: None,
+            planned_in: None,
             undoing: None,
             writes: HashSet::new(),
             waiters: Vec::new(),

@@ -6,8 +6,10 @@
 //! | in a tick it | until |
 //! | --- | --- |
 //! | ends goals that are met, and makes, mends and reassesses plans | no plan needs it |
-//! | reflects | too few memories are new |
+//! | reflects, if enough memories are new | it has done so once |
 //! | acts, for the most urgent goal that has a ready step | it has used its move |
+//!
+//! That is one round. A tick that finds the agent still at it begins no other, or a slow model would never get to act.
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
@@ -27,6 +29,10 @@ pub(super) struct Pace {
     out: usize,
     /// How many more turns it may take in this tick. An action leaves none.
     turns: u8,
+    /// The tick with which its round began.
+    pub(super) round: Option<u64>,
+    /// The round in which it last reflected.
+    pub(super) reflected_in: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,8 +43,11 @@ pub(super) enum Errand {
 
 impl Pace {
     /// A turn that only says that a step is done is free, once in a tick, so that the next step loses no time.
-    pub(super) fn begin_tick(&mut self) {
+    pub(super) fn begin_tick(&mut self, tick: u64) {
         self.turns = 2;
+        if self.out == 0 {
+            self.round = Some(tick);
+        }
     }
 
     pub(super) fn use_turn(&mut self) {
@@ -72,23 +81,26 @@ impl State {
         let agent = &self[id];
         let Some(settings) = &agent.descriptor.reflection else { return false };
         let importance = || agent.fresh.iter().map(|memory| u32::from(memory.importance)).sum::<u32>();
-        let is_free = !agent.is_reflecting && self.halt.is_none();
-        is_free
-            && (agent.ticks() || agent.reflections < self.definition.limits.depth)
+        let has_turn = match agent.ticks() {
+            true => agent.pace.reflected_in != agent.pace.round,
+            false => !agent.is_reflecting && agent.reflections < self.definition.limits.depth,
+        };
+        has_turn
+            && self.halt.is_none()
             && (agent.fresh.len() >= settings.memories || importance() >= settings.importance)
     }
 
     /// What becomes of the need of an item whose agent ticks.
     pub(super) fn paced(&self, id: ItemId, need: Option<Need>) -> Option<Need> {
-        let (item, goal, now) = (&self[id], self.goal_of(id), self.agent_of(id).tick);
+        let (item, goal, round) = (&self[id], self.goal_of(id), self.agent_of(id).pace.round);
         let is_idle = item.task.as_ref().is_some_and(|task| task.planning == Planning::Idle);
         if item.is_goal() && goal.is_goal() && is_idle && !item.halted && !item.phase.has_ended() {
-            now?;
+            round?;
             let is_met = goal.goal.achieved.as_ref().is_some_and(|it| it.holds(self.facts_at(id)) == Ok(true));
             match (is_met, item.expansion()) {
                 (true, None) if goal.goal.standing => return None,
                 (true, _) => return Some(Need::Queued(Errand::Think, Due::Met)),
-                (false, None) if goal.planned_at == now => return None,
+                (false, None) if goal.planned_in == round => return None,
                 (false, _) => {}
             }
         }
