@@ -45,3 +45,7 @@ struct LibraryGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/hddl.md")]
 struct HddlGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/minds.md")]
+struct MindsGuide;

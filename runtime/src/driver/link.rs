@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use tokio::sync::{Notify, watch};
 
-use super::Stage;
+use super::Exchange;
 use crate::{EngineError, Report};
 
 #[derive(Debug, Default)]
@@ -12,8 +12,8 @@ pub(crate) struct Link {
     progress: watch::Sender<Progress>,
     stopping: watch::Sender<bool>,
     letter: Notify,
-    /// With one, the driver keeps the case until it is stopped or the case ends.
-    pub(super) stage: Option<Arc<Stage>>,
+    /// Only a scene has one. Its driver keeps the case until it is stopped or the case ends.
+    pub(super) exchange: Option<Arc<Exchange>>,
     /// How many events the case had when the driver took it up.
     pub(crate) inherited: OnceLock<u64>,
 }
@@ -29,14 +29,14 @@ pub(crate) enum Progress {
 }
 
 impl Link {
-    pub(crate) fn with_stage(stage: Arc<Stage>) -> Self {
-        Link { stage: Some(stage), ..Link::default() }
+    pub(crate) fn with_exchange(exchange: Arc<Exchange>) -> Self {
+        Link { exchange: Some(exchange), ..Link::default() }
     }
 
-    /// With no stage, it waits for ever.
+    /// Outside a scene, it waits for ever.
     pub(super) async fn cued(&self) {
-        match &self.stage {
-            Some(stage) => stage.cued().await,
+        match &self.exchange {
+            Some(exchange) => exchange.cued().await,
             None => std::future::pending().await,
         }
     }

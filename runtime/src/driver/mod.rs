@@ -3,10 +3,10 @@
 mod audience;
 mod clock;
 mod effects;
+mod exchange;
 mod link;
 mod perform;
 mod recorder;
-mod stage;
 
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
@@ -21,11 +21,11 @@ use crate::{
 pub(crate) use audience::Audience;
 pub(crate) use clock::{Clock, entropy};
 use effects::{Arrival, Effects};
+use exchange::Cues;
+pub(crate) use exchange::Exchange;
 pub(crate) use link::{Link, Progress};
 pub(crate) use perform::Performers;
 use recorder::Errand;
-use stage::Cues;
-pub(crate) use stage::Stage;
 
 /// A driver sleeps through a timer up to this long. For a longer one it lets the case go.
 const LONGEST_SLEEP: Duration = Duration::from_secs(60);
@@ -130,7 +130,7 @@ impl<'a> Driver<'a> {
     /// Whatever an earlier driver had asked for died with it. A planner or a model is asked again; a worker may have
     /// acted.
     fn recover(&mut self) {
-        self.link.stage.iter().for_each(|stage| stage.hand_out(self.state.acts(), self.state));
+        self.link.exchange.iter().for_each(|exchange| exchange.hand_out(self.state.acts(), self.state));
         for item in self.state.awaited() {
             match self.state.effect(item) {
                 Some(Effect::Work(work)) => {
@@ -203,8 +203,8 @@ impl<'a> Driver<'a> {
     fn act(&mut self) {
         let Batch { requested, receipts, replies, waits, halted, .. } = &mut self.batch;
         let acts = std::mem::take(waits).into_iter().filter_map(|item| self.state.act(item));
-        if let Some(stage) = &self.link.stage {
-            stage.hand_out(acts, self.state);
+        if let Some(exchange) = &self.link.exchange {
+            exchange.hand_out(acts, self.state);
         }
         replies.drain(..).for_each(|(address, part)| self.audience.tell(self.state.id(), &address, &part));
         receipts.drain(..).for_each(|(receipt, failure)| _ = receipt.send(failure));
@@ -216,7 +216,7 @@ impl<'a> Driver<'a> {
     }
 
     fn take_cues(&mut self) {
-        let Some(Cues { observations, looks, idlers }) = self.link.stage.as_ref().map(|it| it.take_cues()) else {
+        let Some(Cues { observations, looks, idlers }) = self.link.exchange.as_ref().map(|it| it.take_cues()) else {
             return;
         };
         self.queue.extend(observations.into_iter().map(Arrival::Result));
@@ -233,11 +233,11 @@ impl<'a> Driver<'a> {
     }
 
     fn is_done(&self) -> bool {
-        let stage = self.link.stage.as_ref();
+        let exchange = self.link.exchange.as_ref();
         if self.link.is_stopping() {
-            return self.state.running() == 0 && !stage.is_some_and(|stage| stage.has_observations());
+            return self.state.running() == 0 && !exchange.is_some_and(|exchange| exchange.has_observations());
         }
-        if stage.is_some() {
+        if exchange.is_some() {
             return self.state.status().has_ended();
         }
         let soon = self.state.next_timer().is_some_and(|at| at.since(self.clock.now()) <= LONGEST_SLEEP);

@@ -8,7 +8,7 @@ use tokio::sync::{Mutex, oneshot};
 
 use super::{CaseHandle, Engine, EngineError, Entry, NewCase, Past};
 use crate::{
-    driver::{Link, Progress, Stage},
+    driver::{Exchange, Link, Progress},
     kernel::{Act, Observation, Payload, Refusal, Report, State},
 };
 
@@ -44,7 +44,7 @@ pub struct Scene {
     engine: Engine,
     case: CaseHandle,
     link: Arc<Link>,
-    stage: Arc<Stage>,
+    exchange: Arc<Exchange>,
     /// The one that the case started with.
     definition: Arc<Definition>,
     /// How far [`news`](Self::news) has read, once it has been asked for.
@@ -59,14 +59,14 @@ impl Engine {
     /// As for [`Engine::start`]; and [`JournalError::Busy`] if this engine is driving the case already.
     pub async fn scene(&self, case: impl Into<NewCase>) -> Result<Scene, EngineError> {
         let (id, start) = self.define(case.into())?;
-        let (stage, definition) = (Arc::<Stage>::default(), Arc::clone(&start.definition));
-        let link = Arc::new(Link::with_stage(Arc::clone(&stage)));
+        let (exchange, definition) = (Arc::<Exchange>::default(), Arc::clone(&start.definition));
+        let link = Arc::new(Link::with_exchange(Arc::clone(&exchange)));
         if !Arc::ptr_eq(&self.appoint(&id, &link, Some(start))?, &link) {
             return Err(JournalError::Busy(id).into());
         }
         // From here on, dropping this future must let the case go.
         let case = CaseHandle::new(id, Arc::clone(&link), self.clone());
-        let mut scene = Scene { engine: self.clone(), case, link, stage, definition, read: Mutex::default() };
+        let mut scene = Scene { engine: self.clone(), case, link, exchange, definition, read: Mutex::default() };
         scene.case.opened().await?;
         scene.definition = scene.look(|state| Arc::clone(state.definition())).await?;
         Ok(scene)
@@ -97,7 +97,7 @@ impl Scene {
             observation.check(&agent, &self.definition).map(|()| Payload::Observed { agent, observation })
         });
         let payloads = checked.collect::<Result<Vec<_>, _>>()?;
-        self.stage.cue(|cues| cues.observations.extend(payloads));
+        self.exchange.cue(|cues| cues.observations.extend(payloads));
         Ok(())
     }
 
@@ -107,7 +107,7 @@ impl Scene {
     /// that agent's act then comes in a later tick.
     pub async fn idle(&self) -> Result<(), EngineError> {
         let (tell, told) = oneshot::channel();
-        self.stage.cue(|cues| cues.idlers.push(tell));
+        self.exchange.cue(|cues| cues.idlers.push(tell));
         self.unless_done(told).await.map(drop)
     }
 
@@ -116,7 +116,7 @@ impl Scene {
     ///
     /// A case that is taken up again hands out once more those whose outcomes were never stored.
     pub fn acts(&self) -> Vec<Act> {
-        self.stage.take_acts()
+        self.exchange.take_acts()
     }
 
     /// What is in an agent's mind.
@@ -176,7 +176,7 @@ impl Scene {
         F: Fn(&State) -> T + Clone + Send + 'static,
     {
         let ((tell, told), look) = (oneshot::channel(), at.clone());
-        self.stage.cue(|cues| cues.looks.push(Box::new(move |state| _ = tell.send(look(state)))));
+        self.exchange.cue(|cues| cues.looks.push(Box::new(move |state| _ = tell.send(look(state)))));
         match self.unless_done(told).await? {
             Some(seen) => Ok(seen),
             None => Ok(at(&self.engine.load(self.case.id()).await?)),

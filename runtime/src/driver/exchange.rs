@@ -10,7 +10,7 @@ use tokio::sync::{Notify, oneshot};
 use crate::kernel::{Act, AgentId, Payload, State};
 
 #[derive(Default)]
-pub(crate) struct Stage {
+pub(crate) struct Exchange {
     cues: Mutex<Cues>,
     cued: Notify,
     acts: Mutex<Vec<(Option<AgentId>, Act)>>,
@@ -29,7 +29,7 @@ pub(crate) struct Cues {
 
 type Look = Box<dyn FnOnce(&State) + Send>;
 
-impl Stage {
+impl Exchange {
     pub(crate) fn cue(&self, add: impl FnOnce(&mut Cues)) {
         add(&mut lock(&self.cues));
         self.cued.notify_one();
@@ -59,9 +59,9 @@ impl Stage {
     }
 }
 
-impl fmt::Debug for Stage {
+impl fmt::Debug for Exchange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Stage")
+        f.write_str("Exchange")
     }
 }
 
