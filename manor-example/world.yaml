@@ -332,10 +332,12 @@ wording:
     - $who searches $room and finds $thing.
     - Behind a row of odds and ends in $room, $who comes upon $thing.
     - $who turns $room over, and there is $thing.
-  takes: [$who takes $thing., $who picks up $thing., $who's hand closes on $thing.]
+  takes: [$who takes $thing., $who picks up $thing., $who gathers up $thing.]
   gives: [$who gives $thing to $other., $who puts $thing into $other's hands.]
   steals: [$who steals $thing from $other., "$who brushes against $other, and comes away with $thing."]
-  unlocks: [$who unlocks $thing., "The key turns, and $who swings $thing open."]
+  unlocks:
+    - $who unlocks $thing, and its hinges are heard all over the house.
+    - The key turns, and $who swings $thing open with a shriek that carries to every room.
   brews: [$who brews fresh tea., $who scalds $thing and makes the tea.]
   laces: [$who tips poison into $thing., "$who lifts the lid of $thing, and a little white powder goes in."]
   burns: [$who burns $thing in the stove., $who opens the stove and feeds $thing to the fire.]
@@ -345,7 +347,7 @@ wording:
   reports: [$who telephones the police about $other., $who rings the police station and gives $other's name.]
   waits: [$who waits., $who lingers in $room., $who watches the clock in $room.]
   notices: [$who sees it., It is not lost on $who., $who happens to be looking.]
-  elsewhere: ["In $room, $sentence", "Meanwhile, in $room, $sentence", "In $room $sentence", "Over in $room, $sentence"]
+  elsewhere: ["In $room, $sentence", "In $room $sentence", "Over in $room, $sentence"]
 
   talks:
     - "$who says to $other: “$words”"
@@ -365,6 +367,7 @@ wording:
   is-caught: [$other catches $who trying to steal $thing., "$who's fingers are on $thing when $other looks down."]
   fumbles: [$who can do nothing with $thing like that., $who fiddles with $thing to no effect.]
   is-stopped: ["$who is stopped: $words."]
+  is-silent: ["$who stands lost in thought ($words)."]
 
   intends: [$who means to $wish.]
   thinks: ["$who thinks: ‘$words’", "‘$words’ So it seems to $who.", "It comes to $who: ‘$words’"]

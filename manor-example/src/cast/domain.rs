@@ -5,7 +5,7 @@ use planwright_runtime::DomainSpec;
 /// The planner tells apart what the house takes as one action, since it expects different things of each.
 const ACTIONS: [(&str, &[&str]); 2] = [
     ("use", &["try-door", "unlock", "brew", "burn", "lay", "lace", "drink", "sign", "ring"]),
-    ("wait", &["await-thing", "await-tea"]),
+    ("wait", &["await-thing", "await-tea", "await-quiet"]),
 ];
 
 /// Each step that the audience sees, with its words and the parameter whose name follows them.
@@ -23,14 +23,14 @@ const STEPS: [(&str, &str, &str); 17] = [
     ("talk", "Have a word about", "about"),
     ("burn", "Burn", "thing"),
     ("lay", "Set down", "thing"),
-    ("lace", "Slip in", "thing"),
+    ("slip-in", "Slip in", "poison"),
     ("sign", "Sign", "thing"),
     ("ring", "Ring the police about", "on"),
     ("wait", "Stay in", "room"),
 ];
 
 pub(super) fn domain() -> DomainSpec {
-    let mut domain = DomainSpec::new("manor", include_str!("../../manor.hddl"));
+    let mut domain = DomainSpec::new("manor", include_str!("../../manor.hddl")).bookkeeping("have");
     for (capability, actions) in ACTIONS {
         domain = actions.iter().fold(domain, |domain, action| domain.action(*action, capability));
     }

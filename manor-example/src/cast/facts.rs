@@ -30,7 +30,9 @@ pub(super) fn lasting(script: &Script, picture: &Picture, me: &Id) -> Facts {
 /// Every key that an action's effects may touch is here, so that what is seen replaces what was hoped for.
 pub(super) fn present(script: &Script, beliefs: &Beliefs, me: &Id) -> Facts {
     let mut facts = seen_by(script, &beliefs.picture, me);
-    facts.push(list("promising", beliefs.promising(script)));
+    let rooms = &beliefs.picture.whereabouts;
+    let company = rooms.values().filter(|room| **room == rooms[me]).count() - 1;
+    facts.extend([list("promising", beliefs.promising(script)), ("crowded".to_owned(), json!(company > 1))]);
     facts
 }
 

@@ -12,7 +12,8 @@ pub(super) fn insights(script: &Script, ReflectionRequest { mind, .. }: &Reflect
         for who in bindings(script, mind, inference.is_about_someone()) {
             let once = Fact::new("realised", [goals::name(id, who)]);
             if believes(&mind.context, &inference.when, who) && !mind.context.agrees_with(&once) {
-                let (who, thought) = (who.map_or("", Id::as_str), &inference.thoughts[my_turn % inference.thoughts.len()]);
+                let (who, thought) =
+                    (who.map_or("", Id::as_str), &inference.thoughts[my_turn % inference.thoughts.len()]);
                 let insight = Insight::new(fill(thought, &[("who", script.name(who))])).believing(once);
                 insights.push(inference.concludes.iter().map(|it| it.fact(who)).fold(insight, Insight::believing));
             }

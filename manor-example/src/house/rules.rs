@@ -38,12 +38,17 @@ impl House {
         })
     }
 
-    /// Those in the room, and in the one that a walker enters. What is done by stealth each may miss.
+    /// Those in the room, and in the one that a walker enters. What is done by stealth each may miss, and the hinges of
+    /// a cabinet are heard by all.
     pub(super) fn witnesses(&mut self, who: &Id, deed: &Deed) -> Vec<Id> {
         let House { world, truth, dice, .. } = self;
         let is_present = |person: &Id| {
             let room = &truth.whereabouts[person];
-            *room == truth.whereabouts[who] || matches!(deed, Deed::Moves { to } if to == room)
+            match deed {
+                Deed::Unlocks { .. } => true,
+                Deed::Moves { to } if to == room => true,
+                _ => *room == truth.whereabouts[who],
+            }
         };
         let present = world.0.cast.iter().filter(|(id, _)| *id != who && is_present(id));
         let noticing = present.filter(|(id, character)| match deed {

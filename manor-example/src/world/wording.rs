@@ -40,6 +40,7 @@ pub(crate) enum Phrase {
     IsCaught,
     Fumbles,
     IsStopped,
+    IsSilent,
     Intends,
     Thinks,
     Resolves,
@@ -64,7 +65,7 @@ impl Phrase {
             (&[SawIt, SawItHeld], &["thing", "other"]),
             (&[Notices, TriesAgain, Reconsiders], &["who"]),
             (&[Elsewhere], &["room", "sentence"]),
-            (&[IsStopped, Thinks], &["who", "words"]),
+            (&[IsStopped, IsSilent, Thinks], &["who", "words"]),
             (&[Intends, Resolves, GivesUp], &["who", "wish"]),
         ]
     };
