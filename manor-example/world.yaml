@@ -193,6 +193,12 @@ goals:
     until: [burnt deed]
     standing: true
     priority: 5
+  snatch-deed:
+    when: [me crake, lies deed penelope, not tainted tea, holds poison]
+    wish: get the deed from Penelope and burn it
+    task: destroy deed
+    until: [burnt deed]
+    priority: 6
 
 # What a character concludes on reflection, once for each person that it fits.
 insights:
@@ -261,6 +267,9 @@ insights:
   disarmed:
     when: [me crake, not located poison]
     thoughts: [So much for the arsenic. But she cannot sign what is not there.]
+  out-of-time:
+    when: [me crake, lies deed penelope, not tainted tea, holds poison]
+    thoughts: ["She has the deed, and I have not had a moment alone with that pot."]
 
 topics:
   ask:

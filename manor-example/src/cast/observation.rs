@@ -89,7 +89,7 @@ fn weigh(script: &Script, deed: &Deed) -> Option<(u8, f64)> {
         Deed::Steals { .. } | Deed::Fails(Mishap::Caught { .. }) => (8, -0.7),
         Deed::Takes { thing } if is_poison(thing) => (8, -0.4),
         Deed::Burns { thing } if is_poison(thing) => (8, 0.6),
-        Deed::Gives { .. } => (4, 0.2),
+        Deed::Gives { .. } => (7, 0.2),
         Deed::Replies { answer: Answer::Unknown, .. } | Deed::Searches => (2, 0.0),
         Deed::Talks { .. } | Deed::Replies { .. } | Deed::Reports { .. } | Deed::Unlocks { .. } => (7, 0.0),
         Deed::Lays { .. } | Deed::Fails(Mishap::Locked { .. }) => (7, 0.0),
