@@ -26,7 +26,7 @@ enum Chore {
     Tidy,
     /// Measure an optimised build.
     Bench(Bench),
-    /// Evaluate planning by models, on public data.
+    /// Evaluate models: their plans on public data, and their play in the manor.
     #[command(subcommand)]
     Eval(Eval),
 }

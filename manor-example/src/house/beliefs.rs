@@ -104,7 +104,9 @@ impl Beliefs {
         self.searched.insert(room.clone());
         if self.searched.len() == script.rooms.len() {
             self.searched.clear();
-            self.picture.remarks.retain(|(speaker, remark, _)| *speaker != self.me || remark.topic.as_str() != Topic::ASK);
+            self.picture
+                .remarks
+                .retain(|(speaker, remark, _)| *speaker != self.me || remark.topic.as_str() != Topic::ASK);
         }
     }
 }

@@ -127,7 +127,9 @@ impl Deed {
             Deed::Replies { to, thing, .. } => (Phrase::Replies, Some(thing), Some(to)),
             Deed::Waits => (Phrase::Waits, None, None),
             Deed::Fails(Mishap::Locked { cabinet }) => (Phrase::FindsLocked, Some(cabinet), None),
-            Deed::Fails(Mishap::NoSuchThing { thing } | Mishap::EmptyPocket { thing, .. }) => (Phrase::MissesThing, Some(thing), None),
+            Deed::Fails(Mishap::NoSuchThing { thing } | Mishap::EmptyPocket { thing, .. }) => {
+                (Phrase::MissesThing, Some(thing), None)
+            }
             Deed::Fails(Mishap::NoSuchPerson { person }) => (Phrase::MissesPerson, None, Some(person)),
             Deed::Fails(Mishap::Caught { thing, by }) => (Phrase::IsCaught, Some(thing), Some(by)),
             Deed::Fails(Mishap::Useless { thing }) => (Phrase::Fumbles, Some(thing), None),

@@ -61,7 +61,12 @@ pub(crate) struct Motive {
 
 impl Motive {
     pub(crate) fn is_about_someone(&self) -> bool {
-        [&self.task].into_iter().chain(&self.when).chain(&self.until).chain(&self.dropped).any(Pattern::is_about_someone)
+        [&self.task]
+            .into_iter()
+            .chain(&self.when)
+            .chain(&self.until)
+            .chain(&self.dropped)
+            .any(Pattern::is_about_someone)
     }
 }
 

@@ -16,7 +16,8 @@ impl Id {
 
     /// HDDL ignores case, so allowing capitals would let two ids stand for one object.
     pub(crate) fn is_well_formed(&self) -> bool {
-        self.len() <= 40 && self.starts_with(|c: char| c.is_ascii_lowercase())
+        self.len() <= 40
+            && self.starts_with(|c: char| c.is_ascii_lowercase())
             && self.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-')
     }
 }

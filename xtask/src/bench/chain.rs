@@ -8,10 +8,7 @@ use planwright_runtime::{Capability, Engine, Goal, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::median;
-
-/// How many times dearer a step may be in the long chain.
-const WORST_RATIO: f64 = 2.0;
+use super::Scaling;
 
 #[derive(Args)]
 pub(super) struct Chain {
@@ -26,25 +23,8 @@ pub(super) struct Chain {
 
 impl Chain {
     pub(super) fn run(self) -> Result<()> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-        let sizes = [self.sizes[0].get(), self.sizes[1].get()];
-
-        // The sizes take turns, so that a machine that gets busier slows both alike.
-        let mut samples = [Vec::new(), Vec::new()];
-        for _ in 0..self.runs.get() {
-            for (steps, samples) in sizes.into_iter().zip(&mut samples) {
-                samples.push(runtime.block_on(micros_per_step(steps))?);
-            }
-        }
-
-        let costs = samples.map(median);
-        for (steps, cost) in sizes.into_iter().zip(costs) {
-            println!("{steps:>7} steps: {cost:6.1} µs a step (median of {})", self.runs);
-        }
-        let ratio = costs[1] / costs[0];
-        println!("{:>13}: {ratio:6.2}", "ratio");
-        ensure!(ratio <= WORST_RATIO, "a step of the long chain costs over {WORST_RATIO} times one of the short chain");
-        Ok(())
+        Scaling { things: "steps", unit: "a step", runs: self.runs }
+            .compare([self.sizes[0], self.sizes[1]], micros_per_step)
     }
 }
 

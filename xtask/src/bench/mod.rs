@@ -1,7 +1,9 @@
 //! Benchmarks. Each prints its figures, and fails if they break a promise.
 
+mod agents;
 mod chain;
 mod htn;
+mod scaling;
 
 use std::{env, process};
 
@@ -9,6 +11,7 @@ use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 
 use crate::workspace;
+use scaling::Scaling;
 
 #[derive(Args)]
 pub(crate) struct Bench {
@@ -23,6 +26,8 @@ pub(crate) struct Bench {
 enum Benchmark {
     /// The cost of a step in a short and in a long chain, which must be about the same.
     Chain(chain::Chain),
+    /// The cost of an agent's tick in a small and in a large crowd, which must be about the same.
+    Agents(agents::Agents),
     /// The HDDL planner: on a set of problems, or without `--data` on one small problem.
     Htn(htn::Htn),
 }
@@ -33,6 +38,7 @@ impl Bench {
             Benchmark::Htn(htn) if htn.measures_other_processes() => htn.run(),
             _ if cfg!(debug_assertions) && !self.debug => rerun_optimised(),
             Benchmark::Chain(chain) => chain.run(),
+            Benchmark::Agents(agents) => agents.run(),
             Benchmark::Htn(htn) => htn.run(),
         }
     }

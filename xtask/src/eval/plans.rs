@@ -1,24 +1,23 @@
 //! A model plans a sample of NESTFUL's requests.
 
 use std::{
-    fs::File,
-    io::Write,
-    num::NonZeroU32,
     path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
 };
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, bail};
 use async_trait::async_trait;
 use clap::Args;
 use fastrand::Rng;
 use planwright_adapters::HttpModel;
 use planwright_runtime::{
-    DagPlan, DecompositionRequest, Definition, Goal, Model, ModelError, ModelReply, ModelRequest, ModelSpec, Period,
+    DagPlan, DecompositionRequest, Definition, Goal, Model, ModelError, ModelReply, ModelRequest,
 };
 
 use super::{
-    corpora, nestful, read_lines,
+    append_line, corpora,
+    model::ModelFlags,
+    nestful, recorded,
     score::{self, Trial},
 };
 
@@ -27,24 +26,8 @@ pub(crate) struct Plans {
     /// The folder that holds NESTFUL's `glaive-data.json`, `glaive-spec.json` and the same for `sgd`.
     #[arg(long, value_name = "DIR")]
     data: PathBuf,
-    /// The model.
-    #[arg(long, value_name = "PROVIDER:NAME")]
-    model: ModelSpec,
-    /// Where it is served.
-    #[arg(long, value_name = "URL")]
-    model_url: Option<String>,
-    /// The environment variable that holds its key.
-    #[arg(long, value_name = "NAME")]
-    key_env: Option<String>,
-    /// How long one attempt at a call may take.
-    #[arg(long, default_value = "120s")]
-    timeout: Period,
-    /// The most tokens that one reply may have.
-    #[arg(long, default_value = "4096")]
-    max_tokens: NonZeroU32,
-    /// By default the server's own.
-    #[arg(long)]
-    temperature: Option<f64>,
+    #[command(flatten)]
+    model: ModelFlags,
     /// How many times a defective plan is sent back.
     #[arg(long, default_value = "2")]
     repairs: u32,
@@ -75,7 +58,7 @@ struct Exercise {
 impl Plans {
     pub(super) async fn run(self) -> Result<()> {
         let exercises = self.draw(nestful::load(&self.data).await?);
-        let mut trials = self.recorded()?;
+        let mut trials = recorded(self.results.as_deref(), &self.settings(), |trial: &Trial| &trial.settings)?;
         // The two trials of a request follow each other, so that a server can reuse the prompt.
         for (exercise, schema) in exercises.iter().flat_map(|it| [(it, true), (it, false)]) {
             if self.so_far || trials.iter().any(|trial| trial.request == exercise.id && trial.schema == schema) {
@@ -84,7 +67,7 @@ impl Plans {
             let trial = self.attempt(exercise, schema).await?;
             let outcome = trial.plan.as_ref().err().map_or("valid", String::as_str);
             eprintln!("{}, schema {schema}, calls {}: {outcome}", trial.request, trial.replies.len());
-            self.record(&trial)?;
+            self.results.iter().try_for_each(|path| append_line(path, &trial))?;
             trials.push(trial);
         }
         let sampled: Vec<_> = trials.iter().filter(|trial| exercises.iter().any(|it| it.id == trial.request)).collect();
@@ -117,12 +100,7 @@ impl Plans {
     }
 
     async fn attempt(&self, exercise: &Exercise, schema: bool) -> Result<Trial> {
-        let mut spec = self.model.clone();
-        spec.url.clone_from(&self.model_url);
-        spec.key_env.clone_from(&self.key_env);
-        (spec.timeout, spec.max_tokens) = (Some(self.timeout), Some(self.max_tokens));
-        (spec.temperature, spec.schema) = (self.temperature, Some(schema));
-        let model = HttpModel::new(&spec).map_err(|why| anyhow!("{why}"))?;
+        let (_, model) = self.model.connect(|spec| spec.schema = Some(schema))?;
         let witness = Arc::new(Witness { model, answers: Mutex::default() });
 
         let mut request = exercise.request.clone();
@@ -143,27 +121,8 @@ impl Plans {
     }
 
     fn settings(&self) -> String {
-        let Plans { model, seed, offer, repairs, max_tokens, .. } = self;
-        let temperature = self.temperature.map_or_else(|| "unset".to_owned(), |it| it.to_string());
-        let reply = format!("max tokens {max_tokens}, temperature {temperature}");
-        format!("{}, seed {seed}, offer {offer}, repairs {repairs}, {reply}", model.model)
-    }
-
-    fn recorded(&self) -> Result<Vec<Trial>> {
-        let Some(path) = self.results.as_ref().filter(|path| path.exists()) else { return Ok(Vec::new()) };
-        let trials: Vec<Trial> = read_lines(path)?;
-        for Trial { settings, .. } in &trials {
-            ensure!(*settings == self.settings(), "{} is for other settings ({settings})", path.display());
-        }
-        Ok(trials)
-    }
-
-    fn record(&self, trial: &Trial) -> Result<()> {
-        let Some(path) = &self.results else { return Ok(()) };
-        let line = serde_json::to_string(trial)? + "\n";
-        let file = File::options().create(true).append(true).open(path);
-        file.and_then(|mut file| file.write_all(line.as_bytes()))
-            .with_context(|| format!("cannot write {}", path.display()))
+        let Plans { seed, offer, repairs, .. } = self;
+        self.model.settings(&format!("seed {seed}, offer {offer}, repairs {repairs}"))
     }
 }
 

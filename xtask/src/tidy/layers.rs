@@ -15,6 +15,7 @@ const ADAPTERS: &str = "planwright-adapters";
 const SERVER: &str = "planwright-server";
 const TEMPORAL: &str = "planwright-temporal";
 const CLI: &str = "planwright";
+const MANOR: &str = "manor-example";
 
 const LAYERS: &[Layer] = &[
     Layer { shuns: &["async-trait", "futures", "tokio"], ..Layer::new(API, &[]) },
@@ -26,8 +27,8 @@ const LAYERS: &[Layer] = &[
     Layer::new(TEMPORAL, &[RUNTIME]),
     Layer::new(CLI, &[API, SPI, PLANNING, RUNTIME, ADAPTERS, SERVER, TEMPORAL]),
     Layer::new("planwright-examples", &[]),
-    Layer::new("manor-example", &[RUNTIME, ADAPTERS]),
-    Layer::new("xtask", &[RUNTIME, ADAPTERS, CLI]),
+    Layer::new(MANOR, &[RUNTIME, ADAPTERS]),
+    Layer::new("xtask", &[RUNTIME, ADAPTERS, CLI, MANOR]),
 ];
 
 struct Layer {
