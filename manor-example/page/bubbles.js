@@ -6,15 +6,17 @@ import { find, make, styled } from "./dom.js";
  * @import { Company } from "./company.js"
  * @import { Line } from "./frame.js"
  * @import { Point } from "./map.js"
- * @typedef {Point & { width: number, height: number }} Box In pixels, with the point at its centre.
+ * @typedef {Point & { width: number, height: number, cost?: number }} Box In pixels, around its centre.
  */
 
-/** The pixels that a character and their name take up. */
-const TOKEN = { width: 52, height: 60 };
+/** The pixels that a character and their name take up, and how much worse it is to cover them than anything else. */
+const TOKEN = { width: 52, height: 60, cost: 4 };
 /** The pixels between the spots that are tried, and between bubbles. */
 const STRIDE = 6;
 /** A pixel more of tail is as bad as this many square pixels covered. */
 const TAIL_COST = 12;
+/** A room has space for a question and its answer. The story has the rest. */
+const MOST_IN_A_ROOM = 2;
 
 /**
  * @param {Company} company
@@ -49,13 +51,29 @@ export function bubblesView(company, extent) {
      */
     draw(lines, standing) {
       places = standing;
-      speeches = lines
-        .filter(({ who, words }) => words && places.has(who))
-        .map(({ who, words }) => ({ who, bubble: make("div", { class: "bubble" }, make("p", {}, words)) }));
+      speeches = lastWords(lines, places).map(({ who, words }) => ({
+        who,
+        bubble: make("div", { class: "bubble" }, make("p", {}, words)),
+      }));
       layer.replaceChildren(...speeches.map(({ who, bubble }) => company.tint(bubble, who)));
       arrange();
     },
   };
+}
+
+/**
+ * The last things said in each room.
+ * @param {Line[]} lines
+ * @param {Map<string, Point>} places
+ */
+function lastWords(lines, places) {
+  const spoken = lines.flatMap((line) => {
+    const place = line.words && places.get(line.who);
+    return place ? [{ line, room: `${Math.floor(place.x)},${Math.floor(place.y)}` }] : [];
+  });
+  return spoken
+    .filter(({ room }, nth) => spoken.slice(nth).filter((later) => later.room === room).length <= MOST_IN_A_ROOM)
+    .map(({ line }) => line);
 }
 
 /**
@@ -84,7 +102,7 @@ function clearestSpot({ offsetWidth, offsetHeight }, speaker, taken, { clientWid
   for (let y = height / 2; y <= clientHeight - height / 2; y += STRIDE) {
     for (let x = width / 2; x <= clientWidth - width / 2; x += STRIDE) {
       const spot = { x, y, width, height };
-      const covered = taken.reduce((sum, box) => sum + overlap(spot, box), 0);
+      const covered = taken.reduce((sum, box) => sum + overlap(spot, box) * (box.cost ?? 1), 0);
       const cost = covered + TAIL_COST * Math.hypot(x - speaker.x, y - speaker.y);
       if (cost < best.cost) best = { spot, cost };
     }

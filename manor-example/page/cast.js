@@ -80,7 +80,7 @@ function goalOf({ name, description, steps }) {
     const state = isDone ? "done" : place === current ? "current" : "pending";
     return make("li", { "data-state": state }, make("span", { role: "img", "aria-label": state }), text);
   });
-  const plan = items.length > 0 ? make("ol", { class: "steps" }, ...items) : make("p", {}, "No plan yet.");
+  const plan = items.length > 0 ? make("ol", { class: "steps" }, ...items) : make("p", {}, "Nothing planned.");
   return make("div", { class: "goal" }, make("h4", { title: name }, description || name), plan);
 }
 

@@ -24,11 +24,15 @@ export class Company {
     return name.split(" ").find((word) => word.toLowerCase() === id) ?? name;
   }
 
-  /** @param {string} id */
+  /**
+   * Their initial, with their last letter if it is shared: the second would not tell Penelope from Pell.
+   * @param {string} id
+   */
   monogram(id) {
-    const [first = "?", second = ""] = this.shortName(id);
+    const [first = "?", ...rest] = this.shortName(id);
     const isShared = this.#cast.some((other) => other.id !== id && this.shortName(other.id).startsWith(first));
-    return this.tint(make("span", { class: "monogram", "aria-hidden": "true" }, first, isShared ? second : null), id);
+    const letters = isShared ? first + (rest.at(-1) ?? "") : first;
+    return this.tint(make("span", { class: "monogram", "aria-hidden": "true" }, letters), id);
   }
 
   /**

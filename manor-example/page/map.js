@@ -52,6 +52,7 @@ export function mapView(setting, company, onChoose) {
           const place = placeIn(plan, nth, present.length);
           places.set(id, place);
           styled(token, { ...place, abreast: abreastOf(present.length) });
+          token.classList.toggle("crowded", present.length > RANK);
           token.classList.toggle("stricken", condition !== null);
           token.title = [company.shortName(id), plan.name, condition].filter(Boolean).join(", ");
           token.ariaLabel = token.title;
@@ -72,12 +73,20 @@ function roomOf(room, passages, things) {
   const beyond = passages.flatMap(({ from, to }) => (from === room ? [to.name] : to === room ? [from.name] : []));
   const sign = beyond.length > 0 ? make("p", { class: "passage" }, `way to ${beyond.join(", ")}`) : null;
   const [x, y] = room.at;
-  return styled(make("div", { class: "room" }, make("h3", {}, room.name), sign, things), { x, y });
+  return styled(make("div", { class: "room" }, make("h3", {}, label(room.name)), sign, things), { x, y });
+}
+
+/**
+ * A name as a map would print it: "the hall" is written for sentences.
+ * @param {string} name
+ */
+function label(name) {
+  return name.replace(/^the /i, "");
 }
 
 /** @param {Prop} prop */
 function thingOf({ name, state }) {
-  return make("li", {}, name, state && make("b", {}, ` (${state})`));
+  return make("li", {}, label(name), state && make("b", {}, ` (${state})`));
 }
 
 /**
@@ -126,5 +135,5 @@ function placeIn({ at: [column, row] }, nth, count) {
   const rank = Math.floor(nth / abreast);
   const inRank = Math.min(abreast, count - rank * abreast);
   const across = ((nth % abreast) - (inRank - 1) / 2) * Math.min(0.9 / abreast, 0.38);
-  return { x: column + 0.5 + across, y: row + (count > RANK ? 0.33 + rank * 0.25 : 0.45) };
+  return { x: column + 0.5 + across, y: row + (count > RANK ? 0.29 + rank * 0.22 : 0.42) };
 }

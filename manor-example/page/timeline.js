@@ -8,8 +8,8 @@ import { find, make, styled } from "./dom.js";
  * @import { Player } from "./player.js"
  */
 
-/** @type {LineKind[]} The most notable first. */
-const NOTABLE = ["failure", "goal", "revision", "insight"];
+/** @type {LineKind[]} The most notable first. Somebody revises a plan at nearly every tick, so that is no news. */
+const NOTABLE = ["goal", "failure", "insight"];
 
 /**
  * @param {Player} player
@@ -60,5 +60,13 @@ function momentOf(frame, before, company) {
     ({ condition }, place) => before && condition && condition !== before.characters[place]?.condition,
   );
   if (stricken) return { kind: "fate", text: `${company.shortName(stricken.id)} is ${stricken.condition}.` };
+  const [poisoned] = poisonedIn(frame);
+  if (poisoned && before && poisonedIn(before).length === 0)
+    return { kind: "fate", text: `Poison in ${poisoned.name}.` };
   return NOTABLE.flatMap((kind) => frame.lines.filter((line) => line.kind === kind))[0];
+}
+
+/** @param {Frame} frame */
+function poisonedIn({ props }) {
+  return props.filter(({ state }) => state === "poisoned");
 }

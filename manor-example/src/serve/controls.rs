@@ -86,7 +86,7 @@ impl Controls {
 
 impl Pace {
     /// It is one of those that the page offers.
-    const STEADY: Pace = Pace(NonZeroU16::new(3000).unwrap());
+    const STEADY: Pace = Pace(NonZeroU16::new(4000).unwrap());
 
     fn interval(self) -> Duration {
         Duration::from_millis(self.0.get().into())
@@ -135,12 +135,12 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn each_frame_has_its_interval() {
-        assert_eq!(cues(&[(0, Play)]).await, [3000, 6100]);
+        assert_eq!(cues(&[(0, pace(3000)), (0, Play)]).await, [3000, 6100]);
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_pause_or_a_new_pace_reaches_the_cue_that_is_awaited() {
-        assert_eq!(cues(&[(0, Play), (2999, Pause)]).await, [0; 0]);
+        assert_eq!(cues(&[(0, Play), (3999, Pause)]).await, [0; 0]);
         assert_eq!(cues(&[(0, Play), (1000, pace(6000))]).await, [6000]);
         assert_eq!(cues(&[(0, Play), (1000, pace(750)), (2000, Pause)]).await, [1000, 1850]);
     }
