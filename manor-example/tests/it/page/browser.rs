@@ -1,12 +1,13 @@
 //! Headless Chromium, through the few WebDriver commands that the tests need.
 
-use std::{os::unix::fs::MetadataExt, process::Stdio, time::Duration};
+use std::{os::unix::fs::MetadataExt, time::Duration};
 
 use reqwest::Client;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
+    net::unix::pipe::pipe,
     process::{Child, Command},
     time::{Instant, sleep, timeout},
 };
@@ -14,6 +15,7 @@ use tokio::{
 use super::{PATIENCE, client};
 
 pub(super) const LEFT: &str = "\u{e012}";
+pub(super) const END: &str = "\u{e010}";
 pub(super) const RIGHT: &str = "\u{e014}";
 pub(super) const HOME: &str = "\u{e011}";
 pub(super) const ENTER: &str = "\u{e007}";
@@ -48,7 +50,7 @@ impl Browser {
         let profile = TempDir::new().unwrap();
         let mut driver = Command::new("chromedriver");
         driver.arg("--port=0").env("TMPDIR", profile.path());
-        let (driver, port) = start(&mut driver, |line| {
+        let (driver, port) = start(driver, |line| {
             Some(line.split_once("started successfully on port ")?.1.trim_end_matches('.').to_owned())
         })
         .await;
@@ -103,9 +105,12 @@ impl Browser {
         self.finds(&format!("{all}.filter(e => e.checkVisibility()).map(e => e.textContent)"), json!(texts)).await;
     }
 
-    /// Fails if there has been an error or a warning in the console.
-    pub(super) async fn leave(self) {
-        assert_eq!(self.ask("se/log", json!({ "type": "browser" })).await, json!([]));
+    /// The errors and warnings in the console.
+    pub(super) async fn complaints(&self) -> Value {
+        self.ask("se/log", json!({ "type": "browser" })).await
+    }
+
+    pub(super) async fn close(self) {
         self.client.delete(&self.session).send().await.unwrap();
     }
 
@@ -123,11 +128,15 @@ impl Browser {
     }
 }
 
-/// Starts a server, and reads what it prints until `address` finds where it listens.
-pub(super) async fn start(command: &mut Command, address: fn(&str) -> Option<String>) -> (Child, String) {
-    let spawned = command.stdout(Stdio::piped()).kill_on_drop(true).spawn();
-    let mut child = spawned.unwrap_or_else(|error| panic!("cannot start {:?}: {error}", command.as_std()));
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+/// Starts a server, and reads what it prints on either stream until `address` finds where it listens.
+pub(super) async fn start(mut command: Command, address: fn(&str) -> Option<String>) -> (Child, String) {
+    let (writer, reader) = pipe().unwrap();
+    let output = writer.into_blocking_fd().unwrap();
+    let spawned = command.stdout(output.try_clone().unwrap()).stderr(output).kill_on_drop(true).spawn();
+    let child = spawned.unwrap_or_else(|error| panic!("cannot start {:?}: {error}", command.as_std()));
+    // It holds the pipe open, which would hide the end of the output.
+    drop(command);
+    let mut lines = BufReader::new(reader).lines();
     let search = async {
         loop {
             if let Some(found) = address(&lines.next_line().await.unwrap().expect("the server has ended")) {

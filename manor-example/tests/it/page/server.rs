@@ -14,7 +14,7 @@ async fn a_late_comer_is_sent_the_earlier_frames_and_then_the_new_ones() {
 
     let mut feed = Feed::open(&theatre.url()).await;
     assert_eq!(feed.expect("setting").await, json!(sketch::setting()));
-    assert_eq!(feed.expect("controls").await, json!({ "flow": "paused", "pace": 3000 }));
+    assert_eq!(feed.expect("controls").await, json!({ "flow": "paused", "pace": 4000 }));
     assert_eq!(feed.expect("frame").await, json!(sketch::frame(0)));
     assert_eq!(feed.expect("frame").await, json!(sketch::frame(1)));
 

@@ -1,15 +1,16 @@
 //! The page, as a person uses it.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
-use serde_json::json;
-use tokio::time::sleep;
+use serde_json::{Value, json};
+use tokio::{process::Command, time::sleep};
 
 use super::{
-    browser::{Browser, ENTER, HOME, LEFT, RIGHT},
+    browser::{self, Browser, END, ENTER, HOME, LEFT, RIGHT},
     sketch::{self, MARKUP, marked},
 };
 
+const SLOW: &str = "#pace :first-child";
 const FAST: &str = "#pace :last-child";
 /// Long enough for two ticks at the fast pace. That nothing happens can be seen only by waiting.
 const A_WHILE: Duration = Duration::from_millis(1600);
@@ -46,7 +47,8 @@ async fn the_house_and_the_minds_are_shown_tick_by_tick() {
 
     page.resize(500, 800).await;
     page.finds("document.documentElement.scrollWidth <= innerWidth", json!(true)).await;
-    page.leave().await;
+    assert_eq!(page.complaints().await, json!([]));
+    page.close().await;
 }
 
 #[tokio::test]
@@ -54,6 +56,7 @@ async fn the_house_and_the_minds_are_shown_tick_by_tick() {
 async fn a_pause_holds_and_a_step_is_one_tick() {
     let page = Browser::visit(&sketch::perform(1000).await).await;
     page.shows("#play, #tick, #status", &["Begin", "Tick 0", "Paused"]).await;
+    page.finds("pace.selectedOptions[0]?.text", json!("Steady")).await;
     page.click(FAST).await;
     page.click("#play").await;
     page.finds("scrubber.valueAsNumber >= 2", json!(true)).await;
@@ -67,7 +70,8 @@ async fn a_pause_holds_and_a_step_is_one_tick() {
     page.click("#step").await;
     sleep(A_WHILE).await;
     page.shows("#tick, #status", &[&format!("Tick {}", tick + 1), "Paused"]).await;
-    page.leave().await;
+    assert_eq!(page.complaints().await, json!([]));
+    page.close().await;
 }
 
 #[tokio::test]
@@ -103,9 +107,60 @@ async fn the_timeline_goes_back_and_returns() {
     page.click("#play").await;
     page.shows("#play, #tick, #status", &["Again", "Tick 6", "The end"]).await;
 
+    page.click(SLOW).await;
     page.click("#play").await;
     page.shows("#status, #ending p", &["Replaying"]).await;
-    page.leave().await;
+    assert_eq!(page.complaints().await, json!([]));
+    page.close().await;
+}
+
+#[tokio::test]
+#[ignore = "needs chromium and chromedriver"]
+async fn the_manor_is_watched_to_the_ending_that_its_seed_gives() {
+    let summary: Value = serde_json::from_slice(&manor(&["--json"]).output().await.unwrap().stdout).unwrap();
+    let url_in = |line: &str| line.split_whitespace().find(|word| word.starts_with("http://")).map(str::to_owned);
+    let (mut server, url) = browser::start(manor(&["--serve", "0"]), url_in).await;
+
+    let page = Browser::visit(&url).await;
+    page.shows("#seed, #play, #tick", &["Seed 1", "Begin", "Tick 0"]).await;
+    page.shows(".token[data-id=penelope] .name", &["Penelope"]).await;
+    page.finds(&format!("{} >= 6 && {} >= 5", count(".room"), count(".dossier")), json!(true)).await;
+    let places = "[...document.querySelectorAll('.token')].map(token => token.title)";
+    let at_first = page.evaluate(places).await;
+
+    let mut unseen = BTreeSet::from([".bubble", ".thinking", "[data-state=done]", "[data-state=pending]"]);
+    for tick in 1..=summary["ticks"].as_u64().unwrap() {
+        page.press("body", RIGHT).await;
+        page.shows("#tick", &[&format!("Tick {tick}")]).await;
+        for sight in unseen.clone() {
+            if page.evaluate(&count(sight)).await != 0 {
+                unseen.remove(sight);
+            }
+        }
+    }
+    assert!(unseen.is_empty(), "the page never showed {unseen:?}");
+    let ending = format!("The end: {}", summary["outcome"].as_str().unwrap());
+    page.shows("#ending h3", &[&ending]).await;
+    assert_ne!(page.evaluate(places).await, at_first);
+    assert_eq!(page.complaints().await, json!([]));
+
+    // The page has the whole story, and needs the server no more.
+    server.kill().await.unwrap();
+    page.press("#scrubber", HOME).await;
+    page.finds(places, at_first).await;
+    page.press("#scrubber", END).await;
+    page.shows("#ending h3", &[&ending]).await;
+    page.close().await;
+}
+
+fn manor(flags: &[&str]) -> Command {
+    let mut manor = Command::new(env!("CARGO_BIN_EXE_manor-example"));
+    manor.args(["--seed", "1"]).args(flags);
+    manor
+}
+
+fn count(selector: &str) -> String {
+    format!("document.querySelectorAll('{selector}').length")
 }
 
 /// An expression for the name of the room over which a character is drawn.
