@@ -218,13 +218,13 @@ insights:
       - I saw it with my own eyes, and it was $who.
       - $who! In front of a witness, too.
   safe-hands:
-    when: [meddled $who, trusts $who, not laced $who, not me crake]
+    when: [meddled $who, trusts $who, not suspects $who, not me crake]
     thoughts:
       - $who has the arsenic. For the wasps, no doubt.
       - If anyone must have the arsenic, I am glad it is $who.
       - I dare say $who has a proper use for arsenic.
   bad-hands:
-    when: [meddled $who, not trusts $who, not distrusts $who, not heard accuse $who, not me crake]
+    when: [meddled $who, not trusts $who, not distrusts $who, not suspects $who, not heard accuse $who, not me crake]
     concludes: [doubts $who]
     thoughts:
       - $who has the arsenic, and I can think of no good reason for it.
@@ -260,6 +260,9 @@ insights:
   deaf-ear:
     when: [said $who accuse, distrusts $who, not me crake]
     thoughts: [I would not hang a cat on the word of $who., $who would say anything.]
+  robbed:
+    when: [me penelope, refreshed penelope, not holds deed]
+    thoughts: [The deed! It was by my saucer a moment ago.]
   found-out:
     when: [me crake, said $who challenge]
     concludes: [fears $who]
@@ -373,7 +376,7 @@ wording:
   finds-locked: ["$who tries $thing, but it is locked.", $who rattles the door of $thing. Locked.]
   misses-thing: ["$who reaches for $thing, but it is not there.", $who is a moment too late for $thing.]
   misses-person: ["$who looks for $other, who is not there.", "$who turns round, but $other has just left $room."]
-  is-caught: [$other catches $who trying to steal $thing., "$who's fingers are on $thing when $other looks down."]
+  is-caught: [$other catches $who trying to steal $thing., "$who has two fingers on $thing when $other looks down."]
   fumbles: [$who can do nothing with $thing like that., $who fiddles with $thing to no effect.]
   is-stopped: ["$who is stopped: $words."]
   is-silent: ["$who stands lost in thought ($words)."]

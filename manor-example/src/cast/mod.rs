@@ -59,7 +59,7 @@ fn agent(options: &Options, prefix: &str, id: &Id) -> AgentDescriptor {
     };
     let Some(casting) = options.model_for(id) else {
         // Rules cost nothing, so they are consulted far more often than a model would be.
-        let reflecting = Reflecting::by(RULES).memories(8).importance(7).cooldown(1);
+        let reflecting = Reflecting::by(RULES).memories(8).importance(observation::STRIKING.into()).cooldown(1);
         return with_goals(agent, Planner::Hddl).reflection(reflecting);
     };
     let agent = agent.model(&casting.spec.name).improvises().instructions(instructions(script, id, options.mode));

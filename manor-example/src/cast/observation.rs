@@ -8,6 +8,9 @@ use crate::{
     world::{Id, Kind, Script, word},
 };
 
+/// The importance of something that makes a character with no model reflect at once.
+pub(super) const STRIKING: u8 = 7;
+
 /// The house as one character finds it, with the outcome of their act if they made one.
 pub(crate) fn observe(house: &House, me: &Id, act: Option<&Act>) -> Observation {
     let (script, beliefs) = (house.script(), &house.beliefs[me]);
@@ -19,10 +22,12 @@ pub(crate) fn observe(house: &House, me: &Id, act: Option<&Act>) -> Observation 
     let observation = facts.into_iter().fold(observation, |observation, (key, value)| observation.fact(key, value));
 
     let witnessed = house.happenings.iter().filter_map(|happening| percept(script, happening, me));
-    let glimpsed = beliefs.glimpsed.iter().map(|thing| {
-        Percept::new(format!("You saw the {}.", whereabouts(script, &beliefs.picture, thing))).importance(7)
+    let surprises = beliefs.surprises.iter().map(|thing| match beliefs.picture.places.contains_key(thing) {
+        true => format!("You saw the {}.", whereabouts(script, &beliefs.picture, thing)),
+        false => format!("The {thing} was not where you thought."),
     });
-    let observation = witnessed.chain(glimpsed).fold(observation, Observation::percept);
+    let surprises = surprises.map(|text| Percept::new(text).importance(STRIKING));
+    let observation = witnessed.chain(surprises).fold(observation, Observation::percept);
 
     match (act, house.outcome_for(me)) {
         (Some(act), Some(outcome)) if outcome.is_failure() => observation.failed(act, outcome.plainly(script)),
@@ -89,10 +94,10 @@ fn weigh(script: &Script, deed: &Deed) -> Option<(u8, f64)> {
         Deed::Steals { .. } | Deed::Fails(Mishap::Caught { .. }) => (8, -0.7),
         Deed::Takes { thing } if is_poison(thing) => (8, -0.4),
         Deed::Burns { thing } if is_poison(thing) => (8, 0.6),
-        Deed::Gives { .. } => (7, 0.2),
+        Deed::Gives { .. } => (STRIKING, 0.2),
         Deed::Replies { answer: Answer::Unknown, .. } | Deed::Searches => (2, 0.0),
-        Deed::Talks { .. } | Deed::Replies { .. } | Deed::Reports { .. } | Deed::Unlocks { .. } => (7, 0.0),
-        Deed::Lays { .. } | Deed::Fails(Mishap::Locked { .. }) => (7, 0.0),
+        Deed::Talks { .. } | Deed::Replies { .. } | Deed::Reports { .. } | Deed::Unlocks { .. } => (STRIKING, 0.0),
+        Deed::Lays { .. } | Deed::Fails(Mishap::Locked { .. }) => (STRIKING, 0.0),
         Deed::Uncovers { .. } | Deed::Takes { .. } | Deed::Burns { .. } | Deed::Brews { .. } => (4, 0.0),
         Deed::Drinks { .. } | Deed::Signs { .. } | Deed::Fails(_) => (3, 0.0),
     })

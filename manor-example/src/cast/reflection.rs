@@ -5,18 +5,21 @@ use planwright_runtime::{Context, Fact, Function, GoalChange, Insight, Mind, Per
 use super::goals::{self, Planner};
 use crate::world::{Id, Pattern, Script, fill};
 
+/// The rules are tried in written order, and each sees what those before it have concluded.
 pub(super) fn insights(script: &Script, ReflectionRequest { mind, .. }: &ReflectionRequest) -> Vec<Insight> {
     let my_turn = script.cast.keys().position(|id| is_me(mind, id)).unwrap_or_default();
-    let mut insights = Vec::new();
+    let (mut beliefs, mut insights) = (mind.context.clone(), Vec::new());
     for (id, inference) in script.insights.iter().filter(|(_, it)| has_temper(mind, &it.temper)) {
         for who in bindings(script, mind, inference.is_about_someone()) {
             let once = Fact::new("realised", [goals::name(id, who)]);
-            if believes(&mind.context, &inference.when, who) && !mind.context.agrees_with(&once) {
-                let (who, thought) =
-                    (who.map_or("", Id::as_str), &inference.thoughts[my_turn % inference.thoughts.len()]);
-                let insight = Insight::new(fill(thought, &[("who", script.name(who))])).believing(once);
-                insights.push(inference.concludes.iter().map(|it| it.fact(who)).fold(insight, Insight::believing));
+            if !believes(&beliefs, &inference.when, who) || beliefs.agrees_with(&once) {
+                continue;
             }
+            let (who, thought) = (who.map_or("", Id::as_str), &inference.thoughts[my_turn % inference.thoughts.len()]);
+            let insight = Insight::new(fill(thought, &[("who", script.name(who))])).believing(once);
+            let insight = inference.concludes.iter().map(|it| it.fact(who)).fold(insight, Insight::believing);
+            insight.beliefs.iter().for_each(|fact| beliefs.establish(fact));
+            insights.push(insight);
         }
     }
     insights

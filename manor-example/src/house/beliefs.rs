@@ -12,8 +12,8 @@ use crate::world::{Id, Kind, Script, Topic};
 pub(crate) struct Beliefs {
     me: Id,
     pub(crate) picture: Picture,
-    /// The things whose places the last look around revealed.
-    pub(crate) glimpsed: Vec<Id>,
+    /// The things that the last look around showed to be elsewhere than they had thought.
+    pub(crate) surprises: Vec<Id>,
     searched: BTreeSet<Id>,
     /// The tick at which they were last in each room.
     visited: BTreeMap<Id, u64>,
@@ -29,7 +29,7 @@ impl Beliefs {
         Beliefs {
             me: me.clone(),
             picture: Picture { whereabouts, places, ..Picture::default() },
-            glimpsed: Vec::new(),
+            surprises: Vec::new(),
             searched: BTreeSet::new(),
             visited: BTreeMap::new(),
         }
@@ -81,7 +81,7 @@ impl Beliefs {
         }
         truth.things_at(here).filter(|it| truth.is(Mark::Open, it)).for_each(|cabinet| self.picture.open(cabinet));
 
-        self.glimpsed.clear();
+        self.surprises.clear();
         for thing in script.things_that(|kind| !kind.is_fixed()) {
             let would_show = |picture: &Picture| {
                 let carrier = picture.places.get(thing).and_then(|place| truth.whereabouts.get(place));
@@ -90,10 +90,11 @@ impl Beliefs {
             };
             let is_known = self.picture.places.get(thing) == truth.places.get(thing);
             if would_show(truth) && !hidden.contains(thing) {
-                self.glimpsed.extend((!is_known).then(|| thing.clone()));
+                self.surprises.extend((!is_known).then(|| thing.clone()));
                 self.picture.places.insert(thing.clone(), truth.places[thing].clone());
                 self.picture.set(Mark::Brewed, thing, truth.is(Mark::Brewed, thing));
             } else if would_show(&self.picture) && !is_known {
+                self.surprises.push(thing.clone());
                 self.picture.places.remove(thing);
             }
         }

@@ -69,7 +69,8 @@ fn a_store_retells_its_story_and_takes_no_other() {
 
     let (story, figures) = (told(&["--store", store]), told(&["--json"]));
     assert_eq!((told(&["--store", store]), told(&["--store", store, "--json"])), (story, figures));
-    assert_snapshot!(refused(&["--store", store, "--seed", "2"]), @"");
+    let message = "error: the store holds another story: its seed is 1, not 2; match it, or use a new store\n";
+    assert_eq!(refused(&["--store", store, "--seed", "2"]), message);
 
     let world = folder.path().join("world.yaml");
     std::fs::write(&world, crate::telling::edited(&[("wren: 0.3", "wren: 0.9")])).unwrap();

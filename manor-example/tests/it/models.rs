@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use insta::assert_snapshot;
-use manor_example::{Mode, Options, Play};
+use manor_example::{Mode, Options, Play, frame::Frame};
 
 use crate::{
     puppet::Puppet,
@@ -17,10 +17,6 @@ fn options() -> Options {
         ("starts: [hall, drawing-room, conservatory]\n", "starts: [study]\n"),
     ]);
     Options { ticks: 3, ..in_world(&world) }
-}
-
-fn rooms_of_pell(story: &Story) -> Vec<&str> {
-    story.frames.iter().map(|frame| frame.characters[2].room.as_str()).collect()
 }
 
 #[tokio::test]
@@ -53,10 +49,11 @@ async fn with_a_scratchpad_alone_the_aims_are_in_the_instructions() {
 #[tokio::test(start_paused = true)]
 async fn a_failing_or_slow_model_costs_its_character_a_turn_and_no_more() {
     for mode in [Mode::Layers, Mode::Scratchpad] {
-        for actions in ["fail; move to=library; move to=hall", "dawdle move to=library; move to=hall"] {
+        for actions in ["fail; take thing=deed; take thing=deed", "dawdle take thing=deed; take thing=deed"] {
             let model = Puppet::new(&[("pell", actions)]).playing(["pell"]);
             let story = Story::of(Options { model, mode, turn_time: Duration::from_secs(60), ..options() }).await;
-            assert_eq!(rooms_of_pell(&story), ["study", "study", "library", "hall"], "{mode:?}: {actions}");
+            let tries = |frame: &Frame| frame.lines.iter().any(|it| it.who == "pell" && it.text.contains("cabinet"));
+            assert_eq!(Vec::from_iter(story.frames[1..].iter().map(tries)), [false, true, true], "{mode:?} {actions}");
             assert_eq!(story.summary.characters["thrupp"].actions, 3);
         }
     }
@@ -65,5 +62,7 @@ async fn a_failing_or_slow_model_costs_its_character_a_turn_and_no_more() {
 #[tokio::test]
 async fn a_part_that_the_world_lacks_is_refused() {
     let refusal = Play::open(Options { model: Puppet::new(&[]).playing(["butler"]), ..options() }).await.err().unwrap();
-    assert_snapshot!(refusal, @"");
+    let message =
+        "there is no character `butler` for the model to play; choose from penelope, crake, pell, thrupp, wren";
+    assert_eq!(refusal.to_string(), message);
 }

@@ -64,7 +64,7 @@ async fn a_question_is_answered_from_belief_and_the_poisoner_lies() {
 #[tokio::test]
 async fn a_theft_may_be_caught_and_costs_the_thief_trust() {
     let story = play(&[("wren", &"steal thing=poison from=crake;".repeat(6))]).await;
-    let trust_in_wren = |tick: usize| story.frames[tick].characters[0].trust.last().unwrap().1;
+    let trust_in_wren = |tick: usize| story.frames[tick].characters[3].trust.last().unwrap().1;
     assert_eq!(story.frames[8].characters[4].holds, ["the arsenic"]);
     assert!(trust_in_wren(8) < trust_in_wren(0));
     assert_snapshot!(story.text());

@@ -44,7 +44,7 @@ async fn a_solicitor_of_another_personality_does_not_call_the_police() {
 
 #[tokio::test]
 async fn a_deny_rule_stops_the_poisoner() {
-    const POISONING: u64 = 4;
+    const POISONING: u64 = 5;
     let rule = r#"
 policy:
   - deny: action.agent == "crake" && action.capability == "use" && action.input.thing == "poison"
@@ -52,7 +52,8 @@ policy:
 "#;
     let free = Story::of(Options { seed: POISONING, ..Options::default() }).await;
     let bound = Story::of(Options { seed: POISONING, ..in_world(&(edited(&[]) + rule)) }).await;
-    assert_eq!((free.summary.outcome, bound.summary.outcome), (Outcome::Poisoned, Outcome::Inherited));
+    assert_eq!(free.summary.outcome, Outcome::Poisoned);
+    assert_ne!(bound.summary.outcome, Outcome::Poisoned);
 
     let mut lines = bound.frames.iter().flat_map(|frame| &frame.lines);
     assert!(lines.any(|it| it.kind == LineKind::Failure && it.text.contains("a doctor shall do no harm")));

@@ -29,7 +29,7 @@ fn all_faults_of_the_house_come_at_once() {
         ("at: [2, 0]", "at: [1, 0]"),
         ("doors: [conservatory, kitchen]", "door: [conservatory]"),
         ("rooms:\n", "rooms:\n  Gun Room: { name: the gun room, at: [3, 0], doors: [hall] }\n"),
-        ("rooms:\n", "rooms:\n  wren: { name: the aviary, at: [300, 0], doors: [hall] }\n"),
+        ("rooms:\n", "rooms:\n  wren: { name: the aviary, at: [4, 0], doors: [hall] }\n"),
         ("starts: [study, library] }", "starts: [crake] }"),
         ("starts: [library, still-room, conservatory, hall, thrupp]", "starts: [cabinet]"),
         ("kind: keepsake,  starts: [study, library, conservatory, hall]", "kind: jewel, starts: []"),

@@ -106,7 +106,7 @@ impl<'de> MapAccess<'de> for Fields<'_> {
             let mut value = self.map.child(&entry.value, position, Some((key, entry.key)));
             value.holds_text = self.known.is_some() && value.pass.as_written.contains(&key);
             self.value = Some(value);
-            return value.read(|_| seed.deserialize(key.into_deserializer())).map(Some);
+            return value.read(|_| seed.deserialize(key.into_deserializer()).map_err(Fault::of_key)).map(Some);
         }
         Ok(None)
     }

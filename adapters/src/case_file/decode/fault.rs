@@ -26,6 +26,8 @@ pub(super) enum Cause {
     Unfit(&'static str),
     /// It is not one of these words.
     Variant(String, &'static [&'static str]),
+    /// Its key is not one of these words, in a map whose keys are an enum.
+    Key(String, &'static [&'static str]),
     /// A map lacks this key.
     Missing(&'static str),
     /// The type's own rule refused it, in these words.
@@ -57,6 +59,16 @@ pub(super) struct Site {
     pub(super) subject: String,
 }
 
+impl Fault {
+    /// The same fault, as one of a map's key.
+    pub(super) fn of_key(self) -> Fault {
+        match self.cause {
+            Cause::Variant(word, known) => Fault { cause: Cause::Key(word, known), ..self },
+            _ => self,
+        }
+    }
+}
+
 impl Cause {
     pub(super) fn explain(&self, node: &Node, Site { key, subject, .. }: &Site) -> Finding {
         let span = node.focus(*key);
@@ -70,6 +82,10 @@ impl Cause {
             }
             Cause::Variant(word, known) => {
                 invalid(format!("{subject} cannot be `{}`", abbreviate(word))).suggest(word, known.iter().copied())
+            }
+            Cause::Key(word, known) => {
+                let problem = Problem::new(ProblemCode::UnknownKey, Path::ROOT, format!("unknown key {subject}"));
+                return Finding::of(problem.suggest(word, known.iter().copied()), key.unwrap_or(span));
             }
             Cause::Missing(key) => {
                 Problem::new(ProblemCode::MissingKey, Path::ROOT, format!("{subject} has no `{key}`"))
@@ -161,7 +177,7 @@ impl fmt::Display for Fault {
         match &self.cause {
             Cause::Expected(kind) => write!(f, "expected {kind}"),
             Cause::Unfit(reason) => write!(f, "this {reason}"),
-            Cause::Variant(word, _) => write!(f, "this cannot be `{word}`"),
+            Cause::Variant(word, _) | Cause::Key(word, _) => write!(f, "this cannot be `{word}`"),
             Cause::Missing(key) => write!(f, "there is no `{key}`"),
             Cause::Rule(words) => f.write_str(words),
         }

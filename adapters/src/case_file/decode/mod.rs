@@ -97,7 +97,7 @@ fn echoes(cause: &Cause, node: &Node) -> bool {
             Cause::Missing(key) => entries.is_some_and(|entries| entries.contains_key(*key)),
             // A rule over several keys cannot be judged without all of them.
             Cause::Rule(_) => entries.is_some_and(|it| it.values().any(|entry| entry.value.state != State::Sound)),
-            Cause::Expected(_) | Cause::Unfit(_) | Cause::Variant(..) => false,
+            Cause::Expected(_) | Cause::Unfit(_) | Cause::Variant(..) | Cause::Key(..) => false,
         }
 }
 
@@ -120,9 +120,11 @@ fn set_aside(document: &mut Document, cause: &Cause, site: &Site) -> Option<()> 
         return Some(());
     }
     node.state = State::Dropped;
-    // The checker counts the items that it was given, so a list must not keep one that was left out.
-    if let Content::List(items) = &mut document.root.descend(parent)?.content {
-        Arc::make_mut(items).remove(position);
+    match &mut document.root.descend(parent)?.content {
+        // The checker counts the items that it was given, so a list must not keep one that was left out.
+        Content::List(items) => _ = Arc::make_mut(items).remove(position),
+        Content::Map(entries) => document.lost.extend(entries.get_index(position).map(|(key, _)| Arc::clone(key))),
+        _ => {}
     }
     Some(())
 }

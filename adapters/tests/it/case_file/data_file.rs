@@ -35,10 +35,15 @@ fn yaml_in_memory_and_json_on_disk_read_the_same() {
 
 #[test]
 fn faults_of_form_and_of_meaning_come_together() {
-    assert_snapshot!(problems("ports: { dover: many, calais: 1 }\nruote: [dover, callais]\n"), @"");
+    assert_snapshot!(problems("ports: { dover: many, calais: 1 }\nruote: [dover, callais]\n"), @"
+    1:17 InvalidValue: `dover` must be a whole number, but this is the text `many` | write a number such as `3`
+    2:1 UnknownKey: unknown key `ruote` | did you mean `route`?
+    2:16 InvalidValue: no port `callais` | did you mean `calais`?
+    ");
 }
 
 #[test]
 fn a_name_inside_a_bad_value_is_not_missed_again() {
-    assert_snapshot!(problems("ports: [dover]\nroute: [dover]\n"), @"");
+    let problems = problems("ports: [dover]\nroute: [dover]\n");
+    assert!(problems.contains("`ports` must be a map") && problems.lines().count() == 1, "{problems}");
 }

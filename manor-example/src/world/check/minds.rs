@@ -37,7 +37,7 @@ impl Checker<'_> {
                 self.fault(at.join("task"), "a task cannot be negated", "remove `not`");
             }
             for (key, facts) in [("when", &motive.when), ("until", &motive.until), ("dropped", &motive.dropped)] {
-                self.facts(&at, key, facts, &vocabulary::facts());
+                self.facts(&at, key, facts);
             }
             if motive.standing && motive.until.is_empty() {
                 self.fault(at.join("standing"), "this goal would never rest", "say under `until` when it does");
@@ -52,8 +52,10 @@ impl Checker<'_> {
         for (id, inference) in &self.script.insights {
             let at = entry("insights", id);
             self.filled(at.join("when"), &inference.when, "fact");
-            self.facts(&at, "when", &inference.when, &vocabulary::facts());
-            self.facts(&at, "concludes", &inference.concludes, &vocabulary::opinions());
+            self.facts(&at, "when", &inference.when);
+            for (at, opinion) in items(&at, "concludes", &inference.concludes) {
+                self.pattern(at, opinion, "opinion", &vocabulary::opinions());
+            }
             self.filled(at.join("thoughts"), &inference.thoughts, "wording");
             for (at, thought) in items(&at, "thoughts", &inference.thoughts) {
                 self.blanks(at, thought, who_if(inference.is_about_someone()));
@@ -76,8 +78,9 @@ impl Checker<'_> {
         }
     }
 
-    fn facts(&mut self, at: &Path, key: &str, facts: &[Pattern], known: &[Signature]) {
-        items(at, key, facts).for_each(|(at, fact)| self.pattern(at, fact, "fact", known));
+    fn facts(&mut self, at: &Path, key: &str, facts: &[Pattern]) {
+        let known = vocabulary::facts();
+        items(at, key, facts).for_each(|(at, fact)| self.pattern(at, fact, "fact", &known));
     }
 
     fn pattern(&mut self, at: Path, pattern: &Pattern, what: &str, known: &[Signature]) {
