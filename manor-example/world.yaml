@@ -23,7 +23,7 @@ things:
   table:     { name: the tea table, kind: table,     starts: [drawing-room] }
   telephone: { name: the telephone, kind: telephone, starts: [hall] }
   tea:       { name: the teapot,    kind: tea,       starts: [kitchen, still-room] }
-  poison:    { name: the arsenic,   kind: poison,    starts: [cabinet, cabinet, still-room, conservatory] }
+  poison:    { name: the arsenic,   kind: poison,    starts: [cabinet, cabinet, study, conservatory, kitchen] }
   key:       { name: the brass key, kind: key,       starts: [library, still-room, conservatory, hall, thrupp] }
   deed:      { name: the deed,      kind: deed,      starts: [cabinet] }
   locket:    { name: the locket,    kind: keepsake,  starts: [study, library, conservatory, hall] }
@@ -70,7 +70,7 @@ cast:
     role: the gardener's boy
     manner: Blunt and watchful, and devoted to Penelope.
     personality: { se: 0.8, fi: 0.8, ni: 0.6, te: 0.2 }
-    trust: { penelope: 0.9, thrupp: 0.8, crake: 0.4 }
+    trust: { penelope: 0.9, thrupp: 0.8, crake: 0.3 }
     starts: [conservatory, kitchen, drawing-room]
     goals: [protect-penelope]
 
@@ -159,7 +159,7 @@ goals:
     temper: { fi: 0.5 }
     wish: have it out with $who
     task: tell $who challenge poison
-    priority: 3
+    priority: 2
     demands: { fi: 1, ni: 0.5 }
   go-to-pell:
     when: [suspects $who, not heard accuse $who, not me crake, not me pell]
@@ -315,7 +315,7 @@ endings:
     Nine years of waiting go up the kitchen chimney. The case will be in Chancery until Penelope is grey, and Dr Crake
     has kindly agreed to look after things meanwhile.
   unmasked: >-
-    The constable leans his bicycle against the porch, hears everybody out, and asks $who to turn out his pockets.
+    The constable leans his bicycle against the porch, hears everybody out, and asks $who to come along quietly.
     Penelope signs in the morning, and takes coffee ever after.
   wronged: >-
     The constable leans his bicycle against the porch and, on the word of a gentleman, takes $who away. The signing is
@@ -379,7 +379,7 @@ wording:
   is-caught: [$other catches $who trying to steal $thing., "$who has two fingers on $thing when $other looks down."]
   fumbles: [$who can do nothing with $thing like that., $who fiddles with $thing to no effect.]
   is-stopped: ["$who is stopped: $words."]
-  is-silent: ["$who stands lost in thought ($words)."]
+  is-silent: [$who stands lost in thought., $who cannot think what to do.]
 
   intends: [$who means to $wish.]
   thinks: ["$who thinks: ‘$words’", "‘$words’ So it seems to $who.", "It comes to $who: ‘$words’"]

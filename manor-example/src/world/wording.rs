@@ -63,9 +63,9 @@ impl Phrase {
             (&[Talks, Replies], &["who", "room", "other", "words"]),
             (&[HasIt, SawItBurnt, HasNotSeenIt], &["thing"]),
             (&[SawIt, SawItHeld], &["thing", "other"]),
-            (&[Notices, TriesAgain, Reconsiders], &["who"]),
+            (&[Notices, IsSilent, TriesAgain, Reconsiders], &["who"]),
             (&[Elsewhere], &["room", "sentence"]),
-            (&[IsStopped, IsSilent, Thinks], &["who", "words"]),
+            (&[IsStopped, Thinks], &["who", "words"]),
             (&[Intends, Resolves, GivesUp], &["who", "wish"]),
         ]
     };

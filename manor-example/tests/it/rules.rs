@@ -14,7 +14,7 @@ fn kitchen() -> String {
         ("starts: [study, library] }", "starts: [kitchen] }"),
         ("starts: [drawing-room] }", "starts: [kitchen] }"),
         ("starts: [kitchen, still-room] }", "starts: [kitchen] }"),
-        ("starts: [cabinet, cabinet, still-room, conservatory] }", "starts: [crake] }"),
+        ("starts: [cabinet, cabinet, study, conservatory, kitchen] }", "starts: [crake] }"),
         ("starts: [library, still-room, conservatory, hall, thrupp] }", "starts: [kitchen] }"),
         ("starts: [study, library, conservatory, hall] }", "starts: [study] }"),
         ("starts: [drawing-room, library, conservatory]\n", "starts: [kitchen]\n"),
@@ -63,7 +63,8 @@ async fn a_question_is_answered_from_belief_and_the_poisoner_lies() {
 
 #[tokio::test]
 async fn a_theft_may_be_caught_and_costs_the_thief_trust() {
-    let story = play(&[("wren", &"steal thing=poison from=crake;".repeat(6))]).await;
+    let wren = "steal thing=poison from=crake; steal thing=poison from=crake; steal thing=tea from=thrupp";
+    let story = play(&[("thrupp", "take thing=tea"), ("wren", wren)]).await;
     let trust_in_wren = |tick: usize| story.frames[tick].characters[3].trust.last().unwrap().1;
     assert_eq!(story.frames[8].characters[4].holds, ["the arsenic"]);
     assert!(trust_in_wren(8) < trust_in_wren(0));

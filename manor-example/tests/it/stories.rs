@@ -44,7 +44,7 @@ async fn a_solicitor_of_another_personality_does_not_call_the_police() {
 
 #[tokio::test]
 async fn a_deny_rule_stops_the_poisoner() {
-    const POISONING: u64 = 5;
+    const POISONING: u64 = 3;
     let rule = r#"
 policy:
   - deny: action.agent == "crake" && action.capability == "use" && action.input.thing == "poison"

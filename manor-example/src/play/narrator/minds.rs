@@ -35,7 +35,7 @@ impl Narrator {
                 // Plans change all the time. That is told once, and on reflection only where a thought explains it.
                 let last = lines.last().map(|line| line.kind);
                 let is_news = match phrase {
-                    Phrase::TriesAgain => last.is_none(),
+                    Phrase::TriesAgain | Phrase::IsSilent => last.is_none(),
                     Phrase::Reconsiders => last == Some(LineKind::Insight) && lines[0].kind != LineKind::Revision,
                     _ => true,
                 };
@@ -64,7 +64,12 @@ impl Narrator {
                 Some((LineKind::Failure, Phrase::IsStopped, error.message.trim_end_matches('.').to_owned()))
             }
             (Event::ModelFailed { reason, .. }, _) => {
-                Some((LineKind::Failure, Phrase::IsSilent, reason.trim_end_matches('.').to_owned()))
+                // A server that is down gives the same reason for every call.
+                let is_new = self.last_fault.replace(reason.clone()).as_ref() != Some(reason);
+                Some(match is_new {
+                    true => (LineKind::Failure, Phrase::IsStopped, reason.trim_end_matches('.').to_owned()),
+                    false => (LineKind::Failure, Phrase::IsSilent, String::new()),
+                })
             }
             (_, Some(AdaptationCause::ActionFailed(_))) => revision(Phrase::TriesAgain),
             (_, Some(AdaptationCause::Reflection(_))) => revision(Phrase::Reconsiders),

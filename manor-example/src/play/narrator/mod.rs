@@ -24,6 +24,8 @@ pub(super) struct Narrator {
     wishes: HashMap<(Id, String), String>,
     /// Each character's latest insight.
     thoughts: HashMap<Id, String>,
+    /// Why a model last failed to answer.
+    last_fault: Option<String>,
     /// The room of the last deed that was told.
     setting: Option<Id>,
     /// The tick in which a deed of each character was last told.
