@@ -62,7 +62,8 @@ pub struct Insight {
 pub enum GoalChange {
     /// Take up a goal whose name it does not have.
     Form(Goal),
-    /// Put this in the place of its goal of the same name. The plan stays until it has been reassessed.
+    /// Put this in the place of its goal of the same name. The plan is reassessed; or, if this says to
+    /// achieve it another way, made afresh.
     Revise(Goal),
     /// End a goal as achieved. That is refused for one that stands, or whose `achieved` does not hold.
     Achieve(GoalName),

@@ -56,10 +56,16 @@ impl Reflecting {
         Reflecting { importance, ..self }
     }
 
-    /// Sets how many goals it may have, and how many it may take up in one reflection.
+    /// Sets how many goals it may have.
     #[must_use]
-    pub fn goals(self, max_goals: usize, new_goals: usize) -> Self {
-        Reflecting { max_goals, new_goals, ..self }
+    pub fn max_goals(self, max_goals: usize) -> Self {
+        Reflecting { max_goals, ..self }
+    }
+
+    /// Sets how many goals it may take up in one reflection.
+    #[must_use]
+    pub fn new_goals(self, new_goals: usize) -> Self {
+        Reflecting { new_goals, ..self }
     }
 
     /// Sets for how many ticks after it has taken up goals it takes up no more.

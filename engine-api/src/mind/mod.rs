@@ -46,7 +46,7 @@ pub struct Mind {
     pub memories: Memories,
     /// Its trust in each of those of whom it has an opinion, from 0 to 1.
     pub trust: BTreeMap<AgentName, f64>,
-    /// The goals that it has had, and that have ended, oldest first.
+    /// The last hundred of its goals that have ended, oldest first.
     pub ended: Vec<GoalName>,
 }
 

@@ -1,19 +1,20 @@
 //! Where a game and the driver of its case meet. Neither ever waits for the other here.
 
 use std::{
+    collections::BTreeMap,
     fmt,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use tokio::sync::{Notify, oneshot};
 
-use crate::kernel::{Act, AgentId, Payload, State};
+use crate::kernel::{Act, AgentId, ItemId, Payload, State};
 
 #[derive(Default)]
 pub(crate) struct Exchange {
     cues: Mutex<Cues>,
     cued: Notify,
-    acts: Mutex<Vec<(Option<AgentId>, Act)>>,
+    acts: Mutex<BTreeMap<(AgentId, ItemId), Act>>,
 }
 
 /// What a game has asked for.
@@ -37,9 +38,7 @@ impl Exchange {
 
     /// The acts that have not been taken yet, in the order of their agents.
     pub(crate) fn take_acts(&self) -> Vec<Act> {
-        let mut acts = std::mem::take(&mut *lock(&self.acts));
-        acts.sort_by_key(|(agent, _)| *agent);
-        acts.into_iter().map(|(_, act)| act).collect()
+        std::mem::take(&mut *lock(&self.acts)).into_values().collect()
     }
 
     pub(super) async fn cued(&self) {
@@ -54,8 +53,15 @@ impl Exchange {
         !lock(&self.cues).observations.is_empty()
     }
 
-    pub(super) fn hand_out(&self, acts: impl Iterator<Item = Act>, state: &State) {
-        lock(&self.acts).extend(acts.map(|act| (state.agent_id(&act.agent), act)));
+    /// Hands out the acts of these steps; or, for a step that has ended, takes back one that the game has not taken.
+    pub(super) fn update(&self, steps: impl Iterator<Item = ItemId>, state: &State) {
+        let mut acts = lock(&self.acts);
+        for (agent, step) in steps.filter_map(|step| Some((state.actor(step)?, step))) {
+            match state.act(step) {
+                Some(act) => acts.insert((agent, step), act),
+                None => acts.remove(&(agent, step)),
+            };
+        }
     }
 }
 

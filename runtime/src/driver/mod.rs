@@ -65,7 +65,7 @@ struct Batch {
     requested: Vec<ItemId>,
     receipts: Vec<(oneshot::Sender<Option<String>>, Option<String>)>,
     replies: Vec<(String, ReplyPart)>,
-    /// The steps that have begun to wait, some of them perhaps for a game.
+    /// The steps of a scene that have begun to wait or have stopped, some of them for its game.
     waits: Vec<ItemId>,
     halted: bool,
 }
@@ -130,7 +130,7 @@ impl<'a> Driver<'a> {
     /// Whatever an earlier driver had asked for died with it. A planner or a model is asked again; a worker may have
     /// acted.
     fn recover(&mut self) {
-        self.link.exchange.iter().for_each(|exchange| exchange.hand_out(self.state.acts(), self.state));
+        self.link.exchange.iter().for_each(|exchange| exchange.update(self.state.acting(), self.state));
         for item in self.state.awaited() {
             match self.state.effect(item) {
                 Some(Effect::Work(work)) => {
@@ -179,7 +179,9 @@ impl<'a> Driver<'a> {
     /// Takes note of what must be done once an event is durable.
     fn note(&mut self, event: &Event) {
         self.batch.requested.extend(event.requests_effect());
-        self.batch.waits.extend(event.item().filter(|_| matches!(event, Event::StepWaiting { .. })));
+        let is_wait =
+            matches!(event, Event::StepWaiting { .. } | Event::StepFailed { .. } | Event::StepCancelled { .. });
+        self.batch.waits.extend(event.item().filter(|_| is_wait && self.link.exchange.is_some()));
         self.batch.halted |= matches!(event, Event::CaseHalted { .. });
         let address = event.item().and_then(|item| self.state.reply_address(item));
         if let Some(address) = address.filter(|address| self.audience.is_there(self.state.id(), address)) {
@@ -202,9 +204,8 @@ impl<'a> Driver<'a> {
 
     fn act(&mut self) {
         let Batch { requested, receipts, replies, waits, halted, .. } = &mut self.batch;
-        let acts = std::mem::take(waits).into_iter().filter_map(|item| self.state.act(item));
         if let Some(exchange) = &self.link.exchange {
-            exchange.hand_out(acts, self.state);
+            exchange.update(waits.drain(..), self.state);
         }
         replies.drain(..).for_each(|(address, part)| self.audience.tell(self.state.id(), &address, &part));
         receipts.drain(..).for_each(|(receipt, failure)| _ = receipt.send(failure));

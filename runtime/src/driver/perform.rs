@@ -72,17 +72,11 @@ pub(super) async fn reflect(
     reflection: &dyn ReflectionStrategy,
     formation: &dyn GoalFormationStrategy,
     Reflect { request, .. }: &Reflect,
-) -> Conclusions {
+) -> Result<Conclusions, String> {
     let limit = Some((request.definition.limits.planning_timeout, PLANNING_TIMEOUT));
-    let insights = match bounded("reflection", limit, reflection.reflect(request)).await.flatten() {
-        Ok(insights) => insights,
-        Err(fault) => return Conclusions { fault: Some(fault), ..Conclusions::default() },
-    };
-    let (changes, fault) = match bounded("goal formation", limit, formation.form(request, &insights)).await.flatten() {
-        Ok(changes) => (changes, None),
-        Err(fault) => (Vec::new(), Some(fault)),
-    };
-    Conclusions { insights: Some(insights), changes, fault }
+    let insights = bounded("reflection", limit, reflection.reflect(request)).await??;
+    let changes = bounded("goal formation", limit, formation.form(request, &insights)).await.flatten();
+    Ok(Conclusions::new(insights, changes))
 }
 
 pub(super) async fn turn(

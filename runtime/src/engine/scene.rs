@@ -61,6 +61,10 @@ impl Engine {
         let (id, start) = self.define(case.into())?;
         let (exchange, definition) = (Arc::<Exchange>::default(), Arc::clone(&start.definition));
         let link = Arc::new(Link::with_exchange(Arc::clone(&exchange)));
+        // A scene that has just been dropped is still letting its case go.
+        if let Some(earlier) = self.0.drivers.link(&id).filter(|earlier| earlier.is_stopping()) {
+            _ = CaseHandle::new(id.clone(), earlier, self.clone()).outcome().await;
+        }
         if !Arc::ptr_eq(&self.appoint(&id, &link, Some(start))?, &link) {
             return Err(JournalError::Busy(id).into());
         }
@@ -112,7 +116,7 @@ impl Scene {
     }
 
     /// The acts that have been stored since the last call, in the order of their agents. An agent makes no other until
-    /// an observation has told the outcome.
+    /// an observation has told the outcome, or the capability's `timeout` has passed.
     ///
     /// A case that is taken up again hands out once more those whose outcomes were never stored.
     pub fn acts(&self) -> Vec<Act> {

@@ -1,5 +1,7 @@
 //! Turns for a model that has no native tool calls: the tools go into the prompt, and the calls come back as JSON.
 
+mod one_call;
+
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -16,35 +18,30 @@ impl Model for JsonTurns {
         }
         let listed: Vec<_> =
             request.tools.iter().map(|it| format!("- {}: {} Input: {}", it.name, it.description, it.input)).collect();
-        let mut plain = ModelRequest::default().schema(schema(request));
-        plain.system =
-            format!("{}\n\n{}", request.system, format_args!(include_str!("form.txt"), tools = listed.join("\n")));
+        let (form, schema) = match (request.one_call, listed.join("\n")) {
+            (true, tools) => (one_call::form(&tools), one_call::schema(&request.tools)),
+            (false, tools) => (format!(include_str!("form.txt"), tools = tools), schema(&request.tools)),
+        };
+        let mut plain = ModelRequest::default().schema(schema);
+        plain.system = format!("{}\n\n{form}", request.system);
         plain.conversation = in_words(&request.conversation);
         self.0.complete(&plain).await.map(read)
     }
 }
 
-/// Each tool comes with the schema of its input, so that a server that holds a model to the schema holds it to that too.
-/// One that refers to its own parts would not be understood inside another, and is left open.
-fn schema(request: &ModelRequest) -> Value {
-    let closed = |properties: Value| {
-        let required: Vec<_> = properties.as_object().into_iter().flatten().map(|(key, _)| key.clone()).collect();
-        json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
-    };
-    let call = |tool: &Tool| {
-        let stands_alone = tool.input["type"] == "object" && !tool.input.to_string().contains("\"$ref\"");
-        let input = if stands_alone { tool.input.clone() } else { json!({ "type": "object" }) };
-        closed(json!({ "do": { "type": "string", "enum": [tool.name] }, "with": input }))
-    };
-    let mut calls = json!({ "type": "array", "items": { "anyOf": Value::from_iter(request.tools.iter().map(call)) } });
-    if request.one_call {
-        calls["maxItems"] = 1.into();
-    }
+fn schema(tools: &[Tool]) -> Value {
+    let names: Vec<_> = tools.iter().map(|tool| &tool.name).collect();
+    let call = closed(json!({ "do": { "type": "string", "enum": names }, "with": { "type": "object" } }));
     closed(json!({
         "thinking": { "type": "string" },
-        "calls": calls,
+        "calls": { "type": "array", "items": call },
         "answer": { "type": ["string", "null"] },
     }))
+}
+
+fn closed(properties: Value) -> Value {
+    let required: Vec<_> = properties.as_object().into_iter().flatten().map(|(key, _)| key.clone()).collect();
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
 /// The model's own turns are shown in the form that it is asked for, and the results of each as one message.
@@ -86,7 +83,7 @@ fn read(mut reply: ModelReply) -> ModelReply {
         return reply;
     }
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let turn = reply.json().unwrap_or_default();
+    let turn = one_call::widen(reply.json().unwrap_or_default());
     let thinking = turn["thinking"].as_str().unwrap_or_default().to_owned();
     match (&turn["calls"], &turn["answer"]) {
         (Value::Array(calls), _) if !calls.is_empty() && calls.iter().all(is_call) => {

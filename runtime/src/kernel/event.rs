@@ -25,7 +25,8 @@ pub enum Event {
     GoalAdopted { agent: AgentName, name: GoalName, params: Arc<Value> },
     /// On reflection, an agent took up a new goal, which became the next item.
     GoalFormed { agent: AgentName, name: GoalName, goal: Arc<Goal>, params: Arc<Value> },
-    /// On reflection, an agent put `goal` in the place of one of its goals, under the same name.
+    /// On reflection, an agent put `goal` in the place of one of its goals, under the same name. If that changes how it
+    /// is to be achieved, its plan was dropped.
     GoalRevised { item: ItemId, goal: Arc<Goal>, params: Arc<Value> },
     /// A goal of an agent that ticks has dropped its plan, and will be planned afresh. With a `reason` it has found no
     /// way; without one it stands, and is achieved for now.
@@ -36,7 +37,7 @@ pub enum Event {
     },
     /// An agent had a tick. The event before this one has the outcome of the act that it `resolves`. `facts` and
     /// `trust` are those that changed, and `beliefs` the claims that it believed. With its first tick, an agent that
-    /// improvises got the next item for that.
+    /// improvises got the next item for that. A `tick` that the agent has had only brings that outcome.
     Observed {
         agent: AgentName,
         tick: u64,
@@ -55,8 +56,8 @@ pub enum Event {
     },
     /// An agent began to reflect on its new memories. The reflection became the next item.
     ReflectionBegan { agent: AgentName },
-    /// A reflection ended. Changes to goals follow, but for those that were `refused`. `fault` says why a strategy gave
-    /// no answer. Unless the reflection itself `failed`, each of the agent's plans will be reassessed.
+    /// A reflection ended. Changes to goals follow, but for those that were `refused`. `fault` says why goal formation
+    /// gave no answer. Each of the agent's plans will be reassessed.
     Reflected {
         item: ItemId,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -67,9 +68,9 @@ pub enum Event {
         refused: Vec<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         fault: Option<String>,
-        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-        failed: bool,
     },
+    /// A reflection came to nothing, since its strategy gave no answer.
+    ReflectionFailed { item: ItemId, reason: String },
     /// An agent was sent a message, which became the next item. `key` is the address of its reply.
     MessageReceived {
         agent: AgentName,
@@ -153,7 +154,7 @@ pub enum Event {
     /// record. The items of a `for_each`, or the first run of a `repeat`, became the next items.
     StepStarted {
         item: ItemId,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
         input: Option<Arc<Value>>,
     },
     /// A step's `when` was false.
@@ -346,6 +347,7 @@ impl Event {
             | Event::GoalRevised { item, .. }
             | Event::GoalResting { item, .. }
             | Event::Reflected { item, .. }
+            | Event::ReflectionFailed { item, .. }
             | Event::ModelAsked { item, .. }
             | Event::ModelAnswered { item, .. }
             | Event::ModelFailed { item, .. }
@@ -392,7 +394,7 @@ impl Event {
     }
 }
 
-/// Keeps an output of null apart from no output.
+/// Keeps a value of null apart from no value.
 fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Arc<Value>>, D::Error> {
     Arc::deserialize(deserializer).map(Some)
 }

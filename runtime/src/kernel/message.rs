@@ -129,6 +129,14 @@ pub enum Refusal {
     /// Only an agent that ticks takes observations.
     #[error("the agent `{0}` does not tick; give it `ticks: true`")]
     NoClock(AgentName),
+    /// An outcome is told only to the agent that acted.
+    #[error("`{told}` is told the outcome of an act of `{actor}`; tell it to `{actor}`")]
+    AnothersAct {
+        /// Whose observation it is.
+        told: AgentName,
+        /// Whose act it is.
+        actor: AgentName,
+    },
     /// There is nothing to answer.
     #[error("the message is empty")]
     Empty,

@@ -1,7 +1,7 @@
 //! Events in words.
 
 use planwright_common_spi::{Call, Suggestion};
-use planwright_engine_api::{AgentName, Fact, GoalName, Period, StepId, Timestamp};
+use planwright_engine_api::{AgentName, Fact, GoalName, Period, PlanNode, StepId, Timestamp};
 
 use serde_json::json;
 
@@ -47,11 +47,14 @@ impl State {
                 format!("has tick {tick}{}", sentences(memories.iter().map(|memory| &memory.text)))
             }
             Event::ReflectionBegan { .. } => "stops to reflect".to_owned(),
-            Event::Reflected { insights, refused, fault, failed, .. } => {
-                let verb = if *failed { "could not reflect" } else { "has reflected" };
+            Event::Reflected { insights, refused, fault, .. } => {
                 let refused: String = refused.iter().map(|why| format!(" (refused {why})")).collect();
-                format!("{verb}{}{refused}", sentences(insights.iter().map(|insight| &insight.text).chain(fault)))
+                format!(
+                    "has reflected{}{refused}",
+                    sentences(insights.iter().map(|insight| &insight.text).chain(fault))
+                )
             }
+            Event::ReflectionFailed { reason, .. } => format!("could not reflect: {reason}"),
             Event::TurnPassed { reason: Some(reason), .. } => format!("loses its turn: {reason}"),
             Event::TurnPassed { thinking, .. } => format!("lets its turn go by: {thinking}"),
             Event::TurnRequested { item } if self.goal_of(*item).is_reflection() => "needs insights".to_owned(),
@@ -176,7 +179,8 @@ fn narrate_model(call: &ModelCall) -> String {
 fn narrate_suggestion(suggestion: &Suggestion) -> String {
     match suggestion {
         Suggestion::Plan { expansion, .. } => {
-            listed(expansion.nodes().iter().map(|node| format!("{} {}", node.target(), json!(node.with))))
+            let input = |node: &PlanNode| node.intent().map_or_else(|| json!(node.with), |intent| json!(intent.words));
+            listed(expansion.nodes().iter().map(|node| format!("{} {}", node.target(), input(node))))
         }
         Suggestion::Calls { calls, .. } => listed(calls.iter().map(narrate_call)),
         _ => "an answer".to_owned(),

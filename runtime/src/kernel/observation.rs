@@ -9,15 +9,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{ItemId, Refusal, State, state::Phase};
+use super::{AgentId, ItemId, Refusal, State, state::Phase};
 
 /// All that one agent learns in one tick.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Observation {
     pub(super) tick: u64,
-    pub(super) outcome: Option<(RequestId, Result<Value, String>)>,
+    pub(super) outcome: Option<(Act, Result<Value, String>)>,
     pub(super) facts: Map<String, Value>,
+    pub(super) beliefs: Vec<Fact>,
     pub(super) text: String,
     pub(super) percepts: Vec<Percept>,
 }
@@ -50,25 +51,32 @@ pub struct Act {
 }
 
 impl Observation {
-    /// A tick in which nothing is learnt. One whose number is not above the agent's last is dropped, so it is safe to
-    /// send one again.
+    /// A tick in which nothing is learnt. One whose number is not above the agent's last is dropped, unless it tells an
+    /// outcome that is still awaited; so it is safe to send one again.
     pub fn new(tick: u64) -> Self {
-        Observation { tick, outcome: None, facts: Map::new(), text: String::new(), percepts: Vec::new() }
+        let (facts, beliefs, text, percepts) = Default::default();
+        Observation { tick, outcome: None, facts, beliefs, text, percepts }
     }
 
     /// Tells that the agent's act worked, with its output.
     pub fn done(self, act: &Act, output: impl Into<Value>) -> Self {
-        Observation { outcome: Some((act.id.clone(), Ok(output.into()))), ..self }
+        Observation { outcome: Some((act.clone(), Ok(output.into()))), ..self }
     }
 
     /// Tells that the agent's act failed, and why.
     pub fn failed(self, act: &Act, reason: impl Into<String>) -> Self {
-        Observation { outcome: Some((act.id.clone(), Err(reason.into()))), ..self }
+        Observation { outcome: Some((act.clone(), Err(reason.into()))), ..self }
     }
 
     /// Sets one of the agent's facts, over whatever its act was predicted to change. The others stay as they are.
     pub fn fact(mut self, key: impl Into<String>, value: impl Into<Value>) -> Self {
         self.facts.insert(key.into(), value.into());
+        self
+    }
+
+    /// Adds one entry to a list among the agent's facts, or with a negated fact takes one out.
+    pub fn believing(mut self, fact: Fact) -> Self {
+        self.beliefs.push(fact);
         self
     }
 
@@ -85,6 +93,9 @@ impl Observation {
 
     /// Whether an agent of this definition could take it in.
     pub(crate) fn check(&self, agent: &AgentName, definition: &Definition) -> Result<(), Refusal> {
+        if let Some((act, _)) = self.outcome.as_ref().filter(|(act, _)| act.agent != *agent) {
+            return Err(Refusal::AnothersAct { told: agent.clone(), actor: act.agent.clone() });
+        }
         match (definition.agents.get(agent), self.facts.iter().find(|(_, value)| nests_too_deep(value))) {
             (None, _) => Err(Refusal::UnknownAgent(agent.clone())),
             (Some(descriptor), _) if !descriptor.ticks => Err(Refusal::NoClock(agent.clone())),
@@ -139,8 +150,13 @@ impl State {
         })
     }
 
-    /// Every act whose outcome is untold, in no order.
-    pub fn acts(&self) -> impl Iterator<Item = Act> {
-        self.requests.iter().filter_map(|(request, &item)| self.act(item).filter(|act| act.id == *request))
+    /// Every step that has an act with the game.
+    pub fn acting(&self) -> impl Iterator<Item = ItemId> {
+        self.requests.values().copied().filter(|&item| self.act(item).is_some())
+    }
+
+    /// The agent of a step that is for a game to carry out.
+    pub(crate) fn actor(&self, id: ItemId) -> Option<AgentId> {
+        self.capability(id).filter(|capability| capability.is_of_world()).map(|_| self.goal_of(id).owner)
     }
 }

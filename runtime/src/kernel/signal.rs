@@ -115,8 +115,8 @@ pub enum Payload {
         item: ItemId,
         /// The `base` of the effect.
         base: u32,
-        /// What they came to.
-        conclusions: Conclusions,
+        /// What they came to, or why there are no insights.
+        conclusions: Result<Conclusions, String>,
     },
     /// A model has taken its turn.
     Replied {
@@ -152,15 +152,20 @@ pub enum Payload {
 }
 
 /// What came of a reflection.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Conclusions {
-    /// The reflection strategy's answer, unless it failed.
-    pub insights: Option<Vec<Insight>>,
-    /// The goal-formation strategy's answer.
-    pub changes: Vec<GoalChange>,
-    /// Why one of the two gave none.
-    pub fault: Option<String>,
+    /// The reflection strategy's answer.
+    pub insights: Vec<Insight>,
+    /// The goal-formation strategy's answer, or why there is none.
+    pub changes: Result<Vec<GoalChange>, String>,
+}
+
+impl Conclusions {
+    /// The answers of the two strategies.
+    pub fn new(insights: Vec<Insight>, changes: Result<Vec<GoalChange>, String>) -> Self {
+        Conclusions { insights, changes }
+    }
 }
 
 /// Something that follows from the state alone, so that a driver finds it again after a crash.

@@ -99,3 +99,13 @@ async fn each_item_of_a_task_gets_its_own_method_and_its_own_revision() {
         (&json!(["small", "any", "any", "any"]), 2)
     );
 }
+
+#[cfg(feature = "planning")]
+#[tokio::test(start_paused = true)]
+async fn a_case_that_is_taken_up_in_a_repeat_goes_on_with_its_plan() {
+    let wait = json!({ "do": "hook", "with": { "event": "bell" }, "repeat": { "until": "true", "max": 2 } });
+    let goal = json!({ "revise": "after_each_step", "steps": [{ "do": "read" }, wait, { "do": "write" }] });
+    let mut played = play(json!({ "goals": { "main": goal } })).await;
+    played.send(planwright_runtime::ExternalSignal::new("bell")).await;
+    assert_eq!(played.world.called(), ["read", "write"]);
+}

@@ -20,6 +20,7 @@ mod recovery;
 mod reflection;
 #[cfg(feature = "planning")]
 mod revision;
+mod scene;
 mod service;
 mod steps;
 mod stores;

@@ -110,6 +110,13 @@ async fn an_agent_reflects_once_a_tick_however_much_that_stirs_up() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_goal_that_is_given_other_steps_is_planned_afresh() {
+    let ann = json!({ "goals": { "sing": saying(&["la", "di", "da"]) } });
+    let mut game = reflecting(json!({}), ann, vec![vec![GoalChange::Revise(goal("sing", 0))]]).await;
+    assert_eq!([game.tick().await, game.see(shock).await], ["say la", "say sing"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_new_goal_cannot_widen_its_agents_scope() {
     for (scope, act) in [(json!(["say"]), "say a"), (json!(["nod"]), "-")] {
         let mut game = reflecting(json!({}), json!({ "capabilities": scope }), vec![vec![form("a", 0)]]).await;

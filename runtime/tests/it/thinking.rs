@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    DefaultGoalDecomposer, IntentsStrategy, MemoryJournal, ModelError, ModelReply, Observation, Percept,
-    testing::ScriptedModel,
+    CaseStatus, DefaultGoalDecomposer, IntentsStrategy, MemoryJournal, ModelError, ModelReply, Observation, Percept,
+    Say, testing::ScriptedModel,
 };
 use serde_json::{Value, json};
 
@@ -87,13 +87,15 @@ async fn a_failing_model_costs_turns_and_no_goal() {
     let down = || ModelError::Unavailable("the server is down".to_owned());
     let model = ScriptedModel::new()
         .fails(down())
+        .fails(down())
+        .fails(down())
         .json(plan())
         .fails(down())
         .reply(acts("", "go", "pantry"))
         .fails(down())
         .reply(acts("", "go", "cellar"));
-    let mut game = played_by(&model, maud()).await;
-    assert_eq!(game.ticks(3).await, ["-", "-", "go pantry"]);
+    let mut game = played_by(&model, and(maud(), json!({ "patience": 1 }))).await;
+    assert_eq!(game.ticks(5).await, ["-", "-", "-", "-", "go pantry"]);
     assert_eq!(game.fail("it is shut").await, "go cellar", "with no revision to be had, the plan stays");
     assert_eq!(game.mind().await.plans[0].steps.len(), 2);
     model.finish();
@@ -174,4 +176,32 @@ async fn a_slow_model_gets_to_act_however_much_there_is_to_reflect_on() {
         tokio::time::sleep(Duration::from_secs(1)).await;
     }
     assert_eq!(scene.acts().len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_model_with_no_tools_gives_one_call_or_none_in_json() {
+    let model = ScriptedModel::new()
+        .json(plan())
+        .json(json!({ "thinking": "Found it.", "call": null }))
+        .json(json!({ "thinking": "Out with it.", "call": { "do": "go", "with": { "it": "yard" } } }));
+    let in_json = json!({ "models": { "m": { "tools": false } } });
+    let mut game = Game::with(maud(), in_json, |builder| builder.model("m", model.clone())).await;
+    assert_eq!(game.tick().await, "go yard");
+    assert_eq!(game.mind().await.thinking, "Out with it.");
+    let asked = &model.finish()[2];
+    insta::assert_snapshot!(format!("{asked}\n[schema]\n{}", json!(asked.schema)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_message_is_answered_from_the_mind_and_cannot_end_the_game() {
+    let model = ScriptedModel::new().calls("nod", json!({})).calls("go", json!({}));
+    let mut game = Game::with(json!({}), json!({ "limits": { "depth": 1 } }), |it| it.model("m", model.clone())).await;
+    game.see(|seen| seen.text("It rains.").percept(Percept::new("Bob left."))).await;
+    game.scene.case().send(Say::new("Where is Bob?")).await.unwrap();
+    assert_eq!([game.settle().await, game.tick().await, game.tick().await], ["nod", "go", "-"]);
+    assert!(model.finish()[0].system.ends_with("You remember:\n- Bob left.\nNow: It rains."));
+
+    let report = game.scene.close().await.unwrap();
+    assert_eq!(report.status, CaseStatus::Waiting);
+    assert!(report.messages[0].reason.as_ref().unwrap().contains("limits.depth"));
 }

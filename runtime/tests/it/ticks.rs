@@ -1,15 +1,10 @@
 //! Agents on a game's clock, with written plans.
 
-use std::time::Duration;
-
-use planwright_runtime::{
-    Answer, CaseStatus, EngineError, Fact, GoalStatus, JournalError, MemoryJournal, Observation, Percept, Refusal,
-    Reply, StepStatus, WaitingKind,
-};
+use planwright_runtime::{Answer, CaseStatus, Fact, GoalStatus, Observation, Percept, Reply, StepStatus, WaitingKind};
 use serde_json::{Value, json};
 
 use crate::{
-    game::{Game, builder, saying},
+    game::{Game, saying},
     world::{World, and, case},
 };
 
@@ -58,15 +53,18 @@ async fn a_goal_that_comes_true_ends_whatever_is_left_of_its_plan() {
 #[tokio::test(start_paused = true)]
 async fn patience_bounds_how_long_a_failure_is_avoided_and_a_goal_kept() {
     for (patience, standing, acts, status) in [
-        (1, true, ["-", "-", "say a", "say a"], GoalStatus::Active),
-        (2, true, ["-", "-", "-", "say a"], GoalStatus::Active),
-        (1, false, ["-", "-", "-", "-"], GoalStatus::Failed),
+        (1, true, "- a - a - a", GoalStatus::Active),
+        (2, true, "- - a - - a", GoalStatus::Active),
+        (2, false, "- - a - - -", GoalStatus::Failed),
     ] {
         let goal = and(saying(&["a"]), json!({ "standing": standing }));
         let mut game = Game::new(json!({ "patience": patience, "goals": { "tell": goal } })).await;
         game.tick().await;
-        let seen = [vec![game.fail("nobody is there").await], game.ticks(3).await].concat();
-        assert_eq!(seen, acts, "patience {patience}");
+        let mut seen = Vec::new();
+        for _ in 0..6 {
+            seen.push(if game.act.is_some() { game.fail("nobody is there").await } else { game.tick().await });
+        }
+        assert_eq!(seen.join(" ").replace("say ", ""), acts, "patience {patience}");
         assert_eq!(game.scene.close().await.unwrap().goals[0].status, status);
     }
 }
@@ -139,55 +137,36 @@ async fn conduct_moves_trust_and_the_distrusted_are_not_believed() {
     }
 }
 
+#[cfg(feature = "planning")]
 #[tokio::test(start_paused = true)]
-async fn a_scene_is_taken_up_again_with_its_past_and_its_open_acts() {
-    let (store, ann) = (MemoryJournal::new(), json!({ "goals": { "tell": saying(&["a", "b", "c", "d"]) } }));
-    let open = async |next| {
-        let engine = builder(ann.clone(), json!({}), &store).build().unwrap();
-        Game { scene: engine.scene(case()).await.unwrap(), engine, next, act: None }
-    };
-    let mut first = open(0).await;
-    assert_eq!(first.ticks(3).await, ["say a", "say b", "say c"]);
-    assert!(matches!(first.engine.scene(case()).await, Err(EngineError::Store(JournalError::Busy(_)))));
-    first.scene.close().await.unwrap();
-
-    let mut game = open(3).await;
-    let (mut past, mut beats) = (game.scene.past().await.unwrap(), Vec::new());
-    while let Some(beat) = past.next_beat().unwrap() {
-        let done = past.minds()[0].plans[0].steps.iter().filter(|(_, done)| *done).count();
-        beats.push((beat.tick, Value::from_iter(beat.acts.iter().map(|act| act.input["word"].clone())), done));
+async fn an_agent_that_is_always_busy_still_sees_to_an_urgent_goal() {
+    let world = World::default();
+    let chore = json!({ "standing": true, "steps": [{ "do": "write", "with": { "ms": 1_370 } }] });
+    let method = json!({ "name": "ring", "when": "context.fire", "steps": [{ "do": "read" }] });
+    let alarm = json!({ "standing": true, "priority": 9, "task": "alarm" });
+    let keys = json!({
+        "tasks": { "alarm": { "methods": [method] } },
+        "agents": { "ann": { "ticks": true, "goals": { "chore": chore, "alarm": alarm } } },
+    });
+    let scene = world.builder(keys).build().unwrap().scene(case()).await.unwrap();
+    for tick in 0..5 {
+        scene.tick("ann", Observation::new(tick).fact("fire", tick >= 3)).unwrap();
+        tokio::time::sleep(std::time::Duration::from_secs(1)).await;
     }
-    assert_eq!(beats, [(0, json!([]), 0), (1, json!(["a"]), 0), (2, json!(["b"]), 1)]);
-    assert!(game.trace().await.starts_with("  step say-2 completed"), "the news goes on where the past ends");
-
-    game.scene.tick("ann", Observation::new(2).fact("stale", true)).unwrap();
-    assert_eq!(game.settle().await, "say c");
-    assert_eq!(game.ticks(2).await, ["say d", "-"]);
-    assert_eq!(game.mind().await.context.get("stale"), None);
+    assert_eq!(world.called().last().map(String::as_str), Some("read"));
 }
 
 #[tokio::test(start_paused = true)]
-async fn closing_stores_the_last_tick_and_dropping_lets_the_case_go() {
-    let Game { engine, scene, .. } = Game::new(json!({})).await;
-    scene.tick("ann", Observation::new(7)).unwrap();
-    assert_eq!(scene.close().await.unwrap().agents[0].tick, Some(7));
-
-    drop(engine.scene(case()).await.unwrap());
-    tokio::time::sleep(Duration::from_millis(1)).await;
-    assert!(!engine.summary("c").await.unwrap().unwrap().driven);
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_tick_that_cannot_be_taken_is_refused() {
-    let mut game = Game::new(json!({ "goals": { "tell": and(saying(&["a"]), json!({ "standing": true })) } })).await;
-    let refusal = |game: &Game, agent| game.scene.tick(agent, Observation::new(9)).unwrap_err();
-    assert_eq!(refusal(&game, "bob"), Refusal::UnknownAgent("bob".into()).into());
-
-    game.tick().await;
-    game.scene.case().cancel().await.unwrap();
-    assert_eq!(game.scene.case().outcome().await.unwrap().status, CaseStatus::Cancelled);
-    assert_eq!(refusal(&game, "ann"), Refusal::Ended(CaseStatus::Cancelled).into());
-    assert_eq!(game.mind().await.ended, ["tell"]);
+async fn a_write_in_doubt_is_settled_even_if_its_goal_comes_true() {
+    let goal = json!({ "achieved": "has(context.paid)", "steps": [{ "do": "write", "with": { "first": ["lost"] } }] });
+    let keys = json!({ "agents": { "ann": { "ticks": true, "goals": { "pay": goal } } } });
+    let scene = World::default().builder(keys).build().unwrap().scene(case()).await.unwrap();
+    for seen in [Observation::new(0), Observation::new(1).believing(Fact::new("paid", ["bill"]))] {
+        scene.tick("ann", seen).unwrap();
+        scene.idle().await.unwrap();
+    }
+    assert_eq!(scene.mind("ann").await.unwrap().context.get("paid"), Some(&json!(["bill"])));
+    assert_eq!(scene.close().await.unwrap().waiting[0].kind, WaitingKind::InDoubt);
 }
 
 #[cfg(feature = "planning")]

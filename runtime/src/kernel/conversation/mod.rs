@@ -67,7 +67,9 @@ impl State {
             parts.push(format!("What you are asked is one step towards this goal: {}", goal.goal.description));
         }
         let facts = self.facts_at(item);
-        if facts.iter().next().is_some() {
+        if goal.message().is_some() && self[goal.owner].has_mind() {
+            parts.push(self.cut(self.mind_of(goal.owner).briefing(&goal.goal.description)));
+        } else if facts.iter().next().is_some() {
             parts.push(format!("Known facts: {}", self.cut(Value::Object(facts.to_map()).to_string())));
         }
         parts.retain(|part| !part.is_empty());

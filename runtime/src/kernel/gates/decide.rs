@@ -21,9 +21,7 @@ pub(super) fn decide(
     let item = question.item;
     let passed = match &mut proposal {
         Proposal::Act { input } => return action(state, item, input, guards).unwrap_or_else(Verdict::Deny),
-        Proposal::Rethink(conclusions) => {
-            return Verdict::Amend(rethink::decide(state, item, std::mem::take(conclusions)));
-        }
+        Proposal::Rethink(conclusions) => return Verdict::Amend(rethink::decide(state, item, conclusions.clone())),
         Proposal::Record => needs(state, item),
         Proposal::Consult => within_revisions(state, question).and_then(|()| within_turns(state, item)),
         Proposal::Ask(call) => state

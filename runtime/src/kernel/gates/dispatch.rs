@@ -77,10 +77,7 @@ fn deny(state: &State, question: &Question, error: StepError) -> Event {
         }
         Topic::Step => outcome::failed(state, item, error),
         Topic::Call(call) => Event::ModelFailed { item, call: call.clone(), reason: error.message },
-        Topic::Goals(_) => {
-            let (insights, beliefs, refused) = Default::default();
-            Event::Reflected { item, insights, beliefs, refused, fault: Some(error.message), failed: true }
-        }
+        Topic::Goals(_) => Event::ReflectionFailed { item, reason: error.message },
         Topic::Next { heard: Some(_), .. } if state.takes_ticks(item) => {
             Event::TurnPassed { item, thinking: String::new(), reason: Some(error.message) }
         }

@@ -106,7 +106,8 @@ pub(super) fn reached(state: &State, item: ItemId, output: Arc<Value>) -> Event 
 pub(super) fn unplanned(state: &State, item: ItemId, reason: String) -> Event {
     let (goal, agent) = (state.goal_of(item), state.agent_of(item));
     let waited = goal.stuck_since.map_or(0, |since| agent.now() - since);
-    let has_hope = goal.goal.standing || waited < agent.descriptor.effective_patience();
+    let has_hope =
+        goal.goal.standing || state.spending.went_unanswered(item) || waited < agent.descriptor.effective_patience();
     match state[item].is_goal() && agent.ticks() && has_hope {
         true => Event::GoalResting { item, reason: Some(reason) },
         false => Event::PlanningFailed { item, reason },

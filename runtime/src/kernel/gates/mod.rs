@@ -114,7 +114,7 @@ enum Topic {
     /// May this call to a model be made?
     Call(ModelCall),
     /// Which of these conclusions of a reflection should stand?
-    Goals(Conclusions),
+    Goals(Result<Conclusions, String>),
 }
 
 /// What a planner or a model has just answered.

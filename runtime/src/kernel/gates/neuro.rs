@@ -18,7 +18,9 @@ pub(super) fn neuro(state: &State, question: &Question) -> Result<Proposals, Ste
     match &question.topic {
         Topic::Step => step(state, item).map(Proposals::One),
         Topic::Call(call) => Ok(Proposals::One(Proposal::Ask(call.clone()))),
-        Topic::Goals(conclusions) => Ok(Proposals::One(Proposal::Rethink(conclusions.clone()))),
+        Topic::Goals(conclusions) => {
+            conclusions.clone().map(Proposal::Rethink).map(Proposals::One).map_err(StepError::failed)
+        }
         Topic::Next { heard: None, .. } => unprompted(state, question).map(Proposals::One),
         Topic::Next { heard: Some(Heard { voter: Some(voter), vote }), .. } if state.consensus_for(item).is_some() => {
             let earlier = state[item].task.iter().flat_map(|task| &task.votes).cloned();

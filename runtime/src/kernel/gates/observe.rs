@@ -5,17 +5,17 @@ use std::{collections::BTreeMap, sync::Arc};
 use planwright_engine_api::{AgentName, Memory, StepError, Trust};
 
 use super::outcome;
-use crate::kernel::{Event, Observation, Percept, State, state::Agent};
+use crate::kernel::{Act, Event, Observation, Percept, State, state::Agent};
 
-/// There are no events for an observation that the agent has had, or could not have.
+/// There are no events for a tick that the agent has had, unless it brings an outcome that the agent still waits for.
 pub(super) fn read(state: &State, name: AgentName, observation: Observation) -> Vec<Event> {
-    let is_fit = state.halt.is_none() && observation.check(&name, &state.definition).is_ok();
-    let Observation { tick, outcome, mut facts, text, percepts } = observation;
-    let Some(id) = state.agent_id(&name).filter(|&id| is_fit && state[id].tick < Some(tick)) else {
+    let is_fit = state.ending.is_none() && observation.check(&name, &state.definition).is_ok();
+    let Observation { tick, outcome, mut facts, mut beliefs, text, percepts } = observation;
+    let Some(id) = state.agent_id(&name).filter(|_| is_fit) else {
         return Vec::new();
     };
 
-    let told = outcome.and_then(|(request, result)| {
+    let told = outcome.and_then(|(Act { id: request, .. }, result)| {
         let step = *state.requests.get(&request)?;
         let act = state.act(step).filter(|act| act.id == request && act.agent == name)?;
         let ending = match result {
@@ -24,11 +24,14 @@ pub(super) fn read(state: &State, name: AgentName, observation: Observation) -> 
         };
         Some((ending, Arc::new(act)))
     });
-    let (ending, resolves) = told.unzip();
+    if told.is_none() && Some(tick) <= state[id].tick {
+        return Vec::new();
+    }
+    let (tick, (ending, resolves)) = (tick.max(state[id].now()), told.unzip());
     // Only what is news is stored. A fact that the act is about to change may be news even if it is as it was.
     facts.retain(|key, value| changes(ending.as_ref(), key) || state.facts_of(id).get(key) != Some(&*value));
 
-    let (mut trust, mut beliefs, mut memories) = (BTreeMap::new(), Vec::new(), Vec::new());
+    let (mut trust, mut memories) = (BTreeMap::new(), Vec::new());
     for Percept { mut text, importance, about, teller, claims } in percepts {
         let credit = teller.map_or(Some(1.0), |teller| credit(&state[id], &trust, &teller));
         match credit {

@@ -118,7 +118,11 @@ fn perceive_due(state: &State, due: Due, moment: Moment, depth: u32) -> Percepti
                 format!("step `{}`", state.full_id(item))
             };
             let reason = format!("the actions and results of {whose} went deeper than `limits.depth` ({limit})");
-            fact(Event::CaseHalted { status: CaseStatus::Failed, reason })
+            // One long answer must not end a game.
+            fact(match state.agent_of(item).ticks() {
+                true => Event::PlanningFailed { item, reason },
+                false => Event::CaseHalted { status: CaseStatus::Failed, reason },
+            })
         }
         Due::Ready(item) | Due::Unplanned(item) if is_achieved_unstarted(state, item) => {
             fact(finish::reached(state, item, Arc::default()))

@@ -11,9 +11,10 @@ use crate::kernel::{Conclusions, Event, ItemId, State, state::Agent};
 
 /// The reflection's own event, with the reason for each change that is refused, and then one for each that is not.
 pub(super) fn decide(state: &State, item: ItemId, conclusions: Conclusions) -> Vec<Event> {
-    let Conclusions { insights, mut changes, fault } = conclusions;
+    let Conclusions { insights, changes } = conclusions;
+    let (fault, mut changes) = (changes.as_ref().err().cloned(), changes.unwrap_or_default());
     let agent = state.agent_of(item);
-    let beliefs: Vec<_> = insights.iter().flatten().flat_map(|insight| insight.beliefs.clone()).collect();
+    let beliefs: Vec<_> = insights.iter().flat_map(|insight| insight.beliefs.clone()).collect();
     let mut facts = state.facts_at(item).clone();
     beliefs.iter().for_each(|belief| facts.establish(belief));
 
@@ -35,9 +36,8 @@ pub(super) fn decide(state: &State, item: ItemId, conclusions: Conclusions) -> V
             Err(why) => refused.push(format!("`{name}`: {why}")),
         }
     }
-    let remembered = |it: planwright_common_spi::Insight| Arc::new(Memory::new(it.text, it.importance, agent.now()));
-    let (failed, insights) = (insights.is_none(), insights.into_iter().flatten().map(remembered).collect());
-    [Event::Reflected { item, insights, beliefs, refused, fault, failed }].into_iter().chain(review.events).collect()
+    let insights = insights.into_iter().map(|it| Memory::new(it.text, it.importance, agent.now()).into()).collect();
+    [Event::Reflected { item, insights, beliefs, refused, fault }].into_iter().chain(review.events).collect()
 }
 
 struct Review<'a> {

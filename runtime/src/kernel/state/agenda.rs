@@ -6,7 +6,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use planwright_engine_api::{Dispatch, Timestamp, Urgency};
 
-use super::{Kind, Phase, Planning, Request, Role, State, Task, pace::Errand};
+use super::{Kind, Phase, Planning, Request, Role, State, Task, pace::Concern};
 use crate::kernel::{AgentId, Due, ItemId};
 
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +14,7 @@ pub(super) enum Need {
     /// The kernel can see to it at once.
     Now(fn(ItemId) -> Due),
     /// It waits for its turn among the items of an agent that ticks.
-    Queued(Errand, fn(ItemId) -> Due),
+    Queued(Concern, fn(ItemId) -> Due),
     /// An action is ready, and may start when fewer than `limits.parallel` run.
     Slot,
     Retry(Timestamp),
@@ -155,7 +155,7 @@ impl State {
         let (rank, agenda) = ((Reverse(self.goal_of(item).urgency), item), &mut self.agenda);
         match need {
             Need::Now(_) => put(&mut agenda.now, rank, present),
-            Need::Queued(errand, _) => self.queue(item, errand, present),
+            Need::Queued(concern, _) => self.queue(item, concern, present),
             Need::Slot => put(&mut agenda.slot, rank, present),
             Need::Retry(at) => put(&mut agenda.retries, (at, item), present),
             Need::Timer(at) => put(&mut agenda.timers, (at, item), present),
@@ -180,6 +180,10 @@ impl State {
                 Some(STRANDED)
             }
             (Phase::Running, _) => Some(Need::Worker),
+            // Like a worker, a game may be at it already, so its act is left to finish.
+            (Phase::Waiting(request), _) if self.is_with_game(id) => {
+                cancelled().then_some(STRANDED).or(request.expires.map(Need::Timer))
+            }
             (Phase::InDoubt(_), _) => cancelled().then_some(STRANDED),
             (Phase::Open, _) | (Phase::Pending, None) => self.task_need(id, item.task.as_ref()?),
             _ if item.halted => Some(STRANDED),

@@ -53,10 +53,12 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.refresh_goals(agent);
         }
         Event::ReflectionBegan { agent } => state.begin_reflection(state.known_agent(agent)?),
-        Event::Reflected { item, insights, beliefs, refused: _, fault: _, failed } => {
+        Event::Reflected { item, insights, beliefs, refused: _, fault: _ } => {
             state.learn(state.goal_of(*item).owner, &Map::new(), beliefs);
-            state.end_reflection(*item, (!failed).then_some(insights))?;
+            let agent = state.end_reflection(*item)?;
+            state.take_in(agent, insights);
         }
+        Event::ReflectionFailed { item, reason: _ } => _ = state.end_reflection(*item)?,
 
         Event::PlanningRequested { item, cause } => {
             state.goal_mut(*item).planned_in = state.agent_of(*item).pace.round;
@@ -72,7 +74,6 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             let goal = &mut state.goals[goal];
             goal.writes.extend(writes.iter().cloned());
             goal.revision = revision.unwrap_or(goal.revision);
-            goal.stuck_since = goal.stuck_since.filter(|_| expansion.plan.is_none());
             if is_goal {
                 goal.strategy.clone_from(strategy);
             }

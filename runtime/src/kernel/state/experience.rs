@@ -11,6 +11,9 @@ use crate::kernel::{AgentId, ItemId};
 /// How much of an input or an output a memory quotes.
 const QUOTED: usize = 200;
 
+/// Of how many of its ended goals an agent keeps the names.
+const ENDED_KEPT: usize = 100;
+
 mod importance {
     pub(super) const ACTION_DONE: u8 = 1;
     pub(super) const ACTION_FAILED: u8 = 5;
@@ -21,9 +24,12 @@ mod importance {
 impl State {
     pub(super) fn begin_tick(&mut self, id: AgentId, tick: u64, view: &Arc<str>) {
         let agent = self.agent_mut(id);
-        let (is_first, patience) = (agent.tick.replace(tick).is_none(), agent.descriptor.effective_patience());
-        let is_recent = |at: u64| tick.saturating_sub(at) <= patience;
+        let (last, patience) = (agent.tick.replace(tick), agent.descriptor.effective_patience());
         agent.view = Arc::clone(view);
+        if last == Some(tick) {
+            return;
+        }
+        let is_recent = |at: u64| tick.saturating_sub(at) < patience;
         agent.pace.begin_tick(tick);
         agent.failures.retain(|(at, _)| is_recent(*at));
         for root in agent.goals.clone() {
@@ -31,7 +37,7 @@ impl State {
             task.revisions = 0;
             task.earlier.retain(|(plan, _)| is_recent(plan.replaced_at));
         }
-        if is_first && self[id].descriptor.improvises {
+        if last.is_none() && self[id].descriptor.improvises && self.halt.is_none() {
             self.begin_improvising(id);
         }
     }
@@ -97,6 +103,9 @@ impl State {
             let agent = self.agent_mut(owner);
             agent.failures.push_back((agent.now(), failure));
         }
+        if self[id].error.is_none() {
+            self.goal_mut(id).stuck_since = None;
+        }
         let agent = self.agent_mut(owner);
         if !agent.ticks() {
             agent.tick = Some(agent.now() + 1);
@@ -131,19 +140,17 @@ impl State {
         }
     }
 
-    /// With no insights at all, as against an empty list, the reflection has failed, and no plan is reassessed.
-    pub(super) fn end_reflection(
-        &mut self,
-        root: ItemId,
-        insights: Option<&[Arc<Memory>]>,
-    ) -> Result<(), Inconsistent> {
-        let goal = self.goal_of(root);
-        let (Sort::Reflection(_), owner) = (&goal.sort, goal.owner) else {
+    pub(super) fn end_reflection(&mut self, root: ItemId) -> Result<AgentId, Inconsistent> {
+        if !self.goal_of(root).is_reflection() {
             return Err(Inconsistent::new(format_args!("item {root} is no reflection")));
-        };
+        }
         self.close_question(root, Planning::Idle);
         self.end(root, Phase::Completed);
-        let Some(insights) = insights else { return Ok(()) };
+        Ok(self.goal_of(root).owner)
+    }
+
+    /// Insights are remembered, though not as something to reflect on, and each plan is looked at in their light.
+    pub(super) fn take_in(&mut self, owner: AgentId, insights: &[Arc<Memory>]) {
         let agent = self.agent_mut(owner);
         insights.iter().for_each(|insight| agent.memories.add(Arc::clone(insight), &agent.descriptor.memory));
         let cause = AdaptationCause::Reflection(Reflection::new(insights.iter().map(|insight| &insight.text)));
@@ -152,7 +159,6 @@ impl State {
             self.review(root, cause.clone());
         }
         self.refresh_goals(owner);
-        Ok(())
     }
 
     /// A root has ended.
@@ -175,6 +181,7 @@ impl State {
                 agent.goals.retain(|&other| other != root);
                 agent.ended.retain(|earlier| *earlier != name);
                 agent.ended.push(name);
+                agent.ended.drain(..agent.ended.len().saturating_sub(ENDED_KEPT));
                 agent.note(Arc::new(Memory::new(text, importance, agent.now())));
             }
             Sort::Goal | Sort::Message(_) | Sort::Improvising => {}

@@ -30,7 +30,7 @@ pub(in crate::kernel) struct GoalState {
     pub(in crate::kernel) undoable: Vec<ItemId>,
     /// How it will end, once its steps have been undone.
     pub(in crate::kernel) failing: Option<Failing>,
-    /// The tick since which it has had no plan with any steps.
+    /// The tick at which it first found no plan, unless one of its actions has worked since.
     pub(in crate::kernel) stuck_since: Option<u64>,
     /// The round of its agent in which its planner was last asked. Without a plan, it waits for a later one.
     pub(super) planned_in: Option<u64>,
@@ -124,7 +124,7 @@ impl State {
         self.adopt_goal(agent, name, params)
     }
 
-    /// The goal keeps its tree, and its plan with it.
+    /// The goal keeps its tree; and its plan too, unless that was made for another task.
     pub(super) fn revise_goal(&mut self, root: ItemId, goal: &Goal, params: &Arc<Value>) {
         [root].into_iter().chain(self.descendants(root)).for_each(|item| self.unfile(item));
         let (index, old) = (self[root].goal, self.goal_of(root));
@@ -133,9 +133,16 @@ impl State {
         self.roots.unplanned.remove(&rank);
 
         let goal = self.put_goal(owner, &name, goal);
+        let how = |it: &Goal| (it.steps.clone(), it.task.clone(), it.hddl.clone(), it.strategy.clone());
+        let is_outdated = how(&goal) != how(&self.goals[index].goal) || self[root].input.as_ref() != Some(params);
         let item = self.item_mut(root);
         (item.plan, item.input) = (Item::root(index, node_of(&goal, &Sort::Goal)).plan, Some(Arc::clone(params)));
         (self.goals[index].urgency, self.goals[index].goal) = self.as_held_by(owner, goal);
+        if is_outdated {
+            self.drop_plan(root);
+            let task = self.task(root);
+            (task.earlier, task.review) = (Vec::new(), None);
+        }
         self.refresh_tree(root);
     }
 
@@ -150,11 +157,12 @@ impl State {
 
     /// Drops a goal's plan, and all that it has done: the next one starts from the beginning.
     pub(super) fn rest(&mut self, root: ItemId, is_stuck: bool) {
+        let is_to_blame = is_stuck && !self.spending.went_unanswered(root);
         self.drop_plan(root);
-        self.keep_steps(root, |_| false);
+        self.keep_steps(root, &[]);
         self.task(root).review = None;
         let (now, goal) = (self.agent_of(root).now(), self.goal_mut(root));
-        goal.stuck_since = goal.stuck_since.or(Some(now)).filter(|_| is_stuck);
+        goal.stuck_since = goal.stuck_since.or(is_to_blame.then_some(now)).filter(|_| is_stuck);
         if !is_stuck {
             goal.undoable.clear();
         }

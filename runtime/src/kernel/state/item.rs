@@ -59,8 +59,6 @@ pub struct Item {
     pub(super) replaced: bool,
     /// Where the agenda has it.
     pub(super) need: Option<Need>,
-    /// Whether it keeps an agent that ticks from all else.
-    pub(super) is_out: bool,
 }
 
 /// How an item gets its work done.
@@ -204,7 +202,6 @@ impl Item {
             keeper: None,
             replaced: false,
             need: None,
-            is_out: false,
         }
     }
 

@@ -9,7 +9,7 @@
 //! | reflects, if enough memories are new | it has done so once |
 //! | acts, for the most urgent goal that has a ready step | it has used its move |
 //!
-//! That is one round. A tick that finds the agent still at it begins no other, or a slow model would never get to act.
+//! That is one round. A tick that finds the agent still thinking begins no other, or a slow model would never get to act.
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
@@ -24,9 +24,9 @@ use crate::kernel::{AgentId, Due, ItemId};
 #[derive(Clone, Debug, Default)]
 pub(super) struct Pace {
     /// Of goals that are equally urgent, the one that it has had longest comes first.
-    queue: BTreeSet<(Errand, Reverse<Urgency>, usize, ItemId)>,
-    /// How many of its questions and actions are out.
-    out: usize,
+    queue: BTreeSet<(Concern, Reverse<Urgency>, usize, ItemId)>,
+    /// Its questions and actions that are out. As a rule there is one at most.
+    out: BTreeSet<(Concern, ItemId)>,
     /// How many more turns it may take in this tick. An action leaves none.
     turns: u8,
     /// The tick with which its round began.
@@ -36,7 +36,9 @@ pub(super) struct Pace {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Errand {
+pub(super) enum Concern {
+    /// To make the call that its model has just chosen, before a new round makes that stale.
+    FollowThrough,
     Think,
     Move,
 }
@@ -45,7 +47,7 @@ impl Pace {
     /// A turn that only says that a step is done is free, once in a tick, so that the next step loses no time.
     pub(super) fn begin_tick(&mut self, tick: u64) {
         self.turns = 2;
-        if self.out == 0 {
+        if !matches!(self.out.first(), Some((Concern::Think, _))) {
             self.round = Some(tick);
         }
     }
@@ -68,10 +70,11 @@ impl State {
             _ => None,
         };
         match pace.queue.first() {
-            _ if pace.out > 0 => None,
-            Some(&(Errand::Think, .., item)) => due(item),
+            _ if !pace.out.is_empty() => None,
+            Some(&(Concern::FollowThrough | Concern::Think, .., item)) => due(item),
             _ if self.should_reflect(id) => Some(Due::Reflection(id)),
-            Some(&(Errand::Move, .., item)) if pace.turns > 0 => due(item),
+            // The undoing of a case that has been cancelled does not wait for a clock that may well have stopped.
+            Some(&(Concern::Move, .., item)) if pace.turns > 0 || self.halt.is_some() => due(item),
             Some(_) | None => None,
         }
     }
@@ -97,9 +100,11 @@ impl State {
         if item.is_goal() && goal.is_goal() && is_idle && !item.halted && !item.phase.has_ended() {
             round?;
             let is_met = goal.goal.achieved.as_ref().is_some_and(|it| it.holds(self.facts_at(id)) == Ok(true));
+            // A step that is in doubt must still be settled.
+            let is_met = is_met && !self.descendants(id).into_iter().any(|step| self[step].is_under_way());
             match (is_met, item.expansion()) {
                 (true, None) if goal.goal.standing => return None,
-                (true, _) => return Some(Need::Queued(Errand::Think, Due::Met)),
+                (true, _) => return Some(Need::Queued(Concern::Think, Due::Met)),
                 (false, None) if goal.planned_in == round => return None,
                 (false, _) => {}
             }
@@ -109,35 +114,42 @@ impl State {
             Need::Slot => Due::Ready,
             Need::Queued(..) | Need::Retry(_) | Need::Timer(_) | Need::Worker | Need::Planner => return need,
         };
+        let is_new_call = || item.input.is_none() && item.parent.is_some_and(|parent| self.takes_ticks(parent));
         Some(match (due(id), item.kind) {
-            (Due::Ready(_), Kind::Action) => Need::Queued(Errand::Move, due),
-            (Due::Unplanned(_), _) if self.takes_ticks(id) => Need::Queued(Errand::Move, due),
-            (Due::Unplanned(_), _) => Need::Queued(Errand::Think, due),
-            (Due::Finished(_), _) if item.is_goal() && !item.halted => Need::Queued(Errand::Think, due),
+            (Due::Ready(_), Kind::Action) if is_new_call() => Need::Queued(Concern::FollowThrough, due),
+            (Due::Ready(_), Kind::Action) => Need::Queued(Concern::Move, due),
+            (Due::Unplanned(_), _) if self.takes_ticks(id) => Need::Queued(Concern::Move, due),
+            (Due::Unplanned(_), _) => Need::Queued(Concern::Think, due),
+            (Due::Finished(_), _) if item.is_goal() && !item.halted => Need::Queued(Concern::Think, due),
             _ => Need::Now(due),
         })
     }
 
-    /// Whether it is pursued a turn at a tick. A message is answered at once, even by an agent that ticks.
+    /// Whether it is pursued a turn at a tick. The turns for a message cost no tick, though its calls do.
     pub(in crate::kernel) fn takes_ticks(&self, id: ItemId) -> bool {
         self[id].kind == Kind::Pursuit
             && self.agent_of(id).ticks()
             && matches!(self.goal_of(id).sort, Sort::Goal | Sort::Improvising)
     }
 
-    pub(super) fn queue(&mut self, item: ItemId, errand: Errand, present: bool) {
+    pub(super) fn queue(&mut self, item: ItemId, concern: Concern, present: bool) {
         let (goal, index) = (self.goal_of(item), self[item].goal);
-        let (owner, entry) = (goal.owner, (errand, Reverse(goal.urgency), index, item));
+        let (owner, entry) = (goal.owner, (concern, Reverse(goal.urgency), index, item));
         put(&mut self.agent_mut(owner).pace.queue, entry, present);
     }
 
     /// Takes note of whether an item keeps its agent waiting. One that waits for a person or a timer does not.
     pub(super) fn count_out(&mut self, id: ItemId) {
-        let is_with_world = || self.capability(id).is_some_and(|it| it.is_of_world());
-        let is_out = matches!(self[id].need, Some(Need::Planner | Need::Worker | Need::Retry(_)))
-            || (matches!(self[id].phase, Phase::Waiting(_)) && is_with_world());
-        let (was_out, owner) = (std::mem::replace(&mut self.item_mut(id).is_out, is_out), self.goal_of(id).owner);
-        let pace = &mut self.agent_mut(owner).pace;
-        pace.out = pace.out + usize::from(is_out) - usize::from(was_out);
+        let concern = match self[id].need {
+            Some(Need::Planner) if !self.takes_ticks(id) => Some(Concern::Think),
+            Some(Need::Planner | Need::Worker | Need::Retry(_)) => Some(Concern::Move),
+            _ => self.is_with_game(id).then_some(Concern::Move),
+        };
+        let out = &mut self.agent_mut(self.goal_of(id).owner).pace.out;
+        [Concern::Think, Concern::Move].into_iter().for_each(|it| put(out, (it, id), concern == Some(it)));
+    }
+
+    pub(super) fn is_with_game(&self, id: ItemId) -> bool {
+        matches!(self[id].phase, Phase::Waiting(_)) && self.capability(id).is_some_and(|it| it.is_of_world())
     }
 }

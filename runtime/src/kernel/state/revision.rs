@@ -3,7 +3,7 @@
 use planwright_engine_api::{CapabilityName, with_whole_numbers};
 use serde_json::Value;
 
-use super::{Item, Phase, Role, State};
+use super::{Phase, Role, State};
 use crate::kernel::ItemId;
 
 impl State {
@@ -43,7 +43,10 @@ impl State {
         if self.agent_of(task).ticks() {
             // The same action again is a new one in a world that moves. And a goal may live for ever, so it must not
             // carry all its old steps along.
-            return self.keep_steps(task, |step| step.phase == Phase::Completed);
+            let latest = self[task].task.as_ref().and_then(|task| task.current.as_ref()).map(|plan| plan.first);
+            let done =
+                self[task].children().iter().filter(|&&it| Some(it) >= latest && self[it].phase == Phase::Completed);
+            return self.keep_steps(task, &done.copied().collect::<Vec<_>>());
         }
         for spare in spares {
             if let Some(key) = self.spare_key(spare) {
@@ -52,10 +55,15 @@ impl State {
         }
     }
 
-    /// Forgets the steps of a task that have ended, but for those that `keep` picks.
-    pub(super) fn keep_steps(&mut self, task: ItemId, keep: impl Fn(&Item) -> bool) {
+    /// Forgets the steps of a task that have ended, but for those in `keep`, which is sorted.
+    pub(super) fn keep_steps(&mut self, task: ItemId, keep: &[ItemId]) {
         let is_live = |step| [step].into_iter().chain(self.descendants(step)).any(|it| !self[it].phase.has_ended());
-        let kept = self[task].children().iter().copied().filter(|&step| keep(&self[step]) || is_live(step)).collect();
+        let kept = self[task]
+            .children()
+            .iter()
+            .copied()
+            .filter(|&step| keep.binary_search(&step).is_ok() || is_live(step))
+            .collect();
         self.task(task).children = kept;
     }
 

@@ -23,6 +23,8 @@ pub(in crate::kernel) struct Spending {
 struct Calls {
     out: HashSet<(ModelName, u32)>,
     answered: HashMap<(ModelName, u32), Arc<ModelReply>>,
+    /// Whether the latest has had no answer.
+    is_silent: bool,
 }
 
 impl Spending {
@@ -61,18 +63,28 @@ impl Spending {
             .collect()
     }
 
+    /// Whether an item's open question has been left without a model's answer, which says nothing of the question.
+    pub(in crate::kernel) fn went_unanswered(&self, item: ItemId) -> bool {
+        self.open.get(&item).is_some_and(|calls| calls.is_silent)
+    }
+
     pub(super) fn asked(&mut self, item: ItemId, call: &ModelCall) {
-        self.open.entry(item).or_default().out.insert(key(call));
+        let calls = self.open.entry(item).or_default();
+        calls.out.insert(key(call));
+        calls.is_silent = true;
     }
 
     pub(super) fn failed(&mut self, item: ItemId, call: &ModelCall) {
-        self.open.entry(item).or_default().out.remove(&key(call));
+        let calls = self.open.entry(item).or_default();
+        calls.out.remove(&key(call));
+        calls.is_silent = true;
     }
 
     pub(super) fn answered(&mut self, item: ItemId, call: &ModelCall, reply: &Arc<ModelReply>) {
         let calls = self.open.entry(item).or_default();
         calls.out.remove(&key(call));
         calls.answered.insert(key(call), Arc::clone(reply));
+        calls.is_silent = false;
     }
 
     pub(super) fn spend(&mut self, usage: Usage, limits: &Limits, now: Timestamp) {
