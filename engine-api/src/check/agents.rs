@@ -1,7 +1,9 @@
 //! Checks what an agent has besides its goals.
 
 use super::definition::{negative, unknown_capabilities, zero};
-use crate::{AgentDescriptor, Definition, Function, Goal, Path, Personality, Problem, ProblemCode, Reflecting, Trust};
+use crate::{
+    AgentDescriptor, Definition, Goal, MentalFunction, Path, Personality, Problem, ProblemCode, Reflecting, Trust,
+};
 
 impl Definition {
     pub(super) fn check_agents(&self, problems: &mut Vec<Problem>) {
@@ -67,7 +69,7 @@ impl Definition {
 }
 
 pub(super) fn unfit_weights(personality: &Personality, at: Path) -> Vec<Problem> {
-    let weights = Function::ALL.into_iter().filter_map(|it| negative(personality.weight(it), at.join(it.key())));
+    let weights = MentalFunction::ALL.into_iter().filter_map(|it| negative(personality.weight(it), at.join(it.key())));
     let mut problems = Vec::from_iter(weights);
     if problems.is_empty() && personality.dominant().is_none() {
         let problem = Problem::new(ProblemCode::InvalidValue, at, "no function has any weight");

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::{AgentDescriptor, AgentName, Context, GoalName};
 pub use memory::{Memories, Memory, Recall};
-pub use personality::{Function, Personality};
+pub use personality::{MentalFunction, Personality};
 pub use trust::Trust;
 
 /// One agent's mind at one moment. It displays as its model is shown it.

@@ -19,35 +19,35 @@ macro_rules! functions {
 
         /// One of Jung's eight functions.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Function {
+        pub enum MentalFunction {
             $($(#[$doc])* $function,)*
         }
 
-        impl Function {
+        impl MentalFunction {
             /// All eight.
-            pub const ALL: [Function; 8] = [$(Function::$function),*];
+            pub const ALL: [MentalFunction; 8] = [$(MentalFunction::$function),*];
 
             /// Its key in a file.
             pub fn key(self) -> &'static str {
-                match self { $(Function::$function => stringify!($key),)* }
+                match self { $(MentalFunction::$function => stringify!($key),)* }
             }
 
             /// What one who leans on it does, to follow "you".
             fn habit(self) -> &'static str {
-                match self { $(Function::$function => $habit,)* }
+                match self { $(MentalFunction::$function => $habit,)* }
             }
         }
 
         impl Personality {
             /// The weight of one function.
-            pub fn weight(&self, function: Function) -> f64 {
-                match function { $(Function::$function => self.$key,)* }
+            pub fn weight(&self, function: MentalFunction) -> f64 {
+                match function { $(MentalFunction::$function => self.$key,)* }
             }
 
             /// Sets the weight of one function.
             #[must_use]
-            pub fn with(mut self, function: Function, weight: f64) -> Self {
-                match function { $(Function::$function => self.$key = weight,)* }
+            pub fn with(mut self, function: MentalFunction, weight: f64) -> Self {
+                match function { $(MentalFunction::$function => self.$key = weight,)* }
                 self
             }
         }
@@ -75,31 +75,31 @@ functions! {
 
 impl Personality {
     /// A personality of these weights, and of zero for the rest.
-    pub fn new(weights: impl IntoIterator<Item = (Function, f64)>) -> Self {
+    pub fn new(weights: impl IntoIterator<Item = (MentalFunction, f64)>) -> Self {
         weights.into_iter().fold(Personality::default(), |so_far, (function, weight)| so_far.with(function, weight))
     }
 
     /// The function with the most weight, if any has weight.
-    pub fn dominant(&self) -> Option<Function> {
+    pub fn dominant(&self) -> Option<MentalFunction> {
         self.ranked().next()
     }
 
     /// The function with the next most.
-    pub fn auxiliary(&self) -> Option<Function> {
+    pub fn auxiliary(&self) -> Option<MentalFunction> {
         self.ranked().nth(1)
     }
 
     /// How well it fits what a goal demands, from 0 to 1: the cosine of the two.
     pub fn fit(&self, demands: &Personality) -> f64 {
         let dot = |one: &Personality, other: &Personality| {
-            Function::ALL.iter().map(|&it| one.weight(it) * other.weight(it)).sum::<f64>()
+            MentalFunction::ALL.iter().map(|&it| one.weight(it) * other.weight(it)).sum::<f64>()
         };
         let lengths = (dot(self, self) * dot(demands, demands)).sqrt();
         if lengths > 0.0 { dot(self, demands) / lengths } else { 0.0 }
     }
 
-    fn ranked(&self) -> impl Iterator<Item = Function> {
-        let mut functions = Function::ALL;
+    fn ranked(&self) -> impl Iterator<Item = MentalFunction> {
+        let mut functions = MentalFunction::ALL;
         functions.sort_by(|&one, &other| self.weight(other).total_cmp(&self.weight(one)));
         functions.into_iter().filter(|&function| self.weight(function) > 0.0)
     }

@@ -1,6 +1,6 @@
 //! Memory, personality, and the settings of a mind.
 
-use planwright_engine_api::{Definition, Function, Memories, Memory, Personality, Recall};
+use planwright_engine_api::{Definition, Memories, Memory, MentalFunction, Personality, Recall};
 use serde_json::json;
 
 fn memories(recall: &Recall) -> Memories {
@@ -43,10 +43,10 @@ fn the_old_and_unimportant_is_forgotten_first() {
 
 #[test]
 fn fit_is_a_cosine() {
-    let warm = Personality::new([(Function::Si, 3.0), (Function::Fe, 4.0)]);
-    assert_eq!((warm.dominant(), warm.auxiliary()), (Some(Function::Fe), Some(Function::Si)));
-    assert_eq!(warm.fit(&Personality::new([(Function::Fe, 0.5)])), 0.8);
-    assert_eq!(warm.fit(&Personality::new([(Function::Ti, 1.0)])), 0.0);
+    let warm = Personality::new([(MentalFunction::Si, 3.0), (MentalFunction::Fe, 4.0)]);
+    assert_eq!((warm.dominant(), warm.auxiliary()), (Some(MentalFunction::Fe), Some(MentalFunction::Si)));
+    assert_eq!(warm.fit(&Personality::new([(MentalFunction::Fe, 0.5)])), 0.8);
+    assert_eq!(warm.fit(&Personality::new([(MentalFunction::Ti, 1.0)])), 0.0);
     assert_eq!(warm.fit(&Personality::default()), 0.0);
 }
 

@@ -1,6 +1,6 @@
 //! Reflection and goal formation for characters with no model: the world's rules, matched against their beliefs.
 
-use planwright_runtime::{Context, Fact, Function, GoalChange, Insight, Mind, Personality, ReflectionRequest};
+use planwright_runtime::{Context, Fact, GoalChange, Insight, MentalFunction, Mind, Personality, ReflectionRequest};
 
 use super::goals::{self, Planner};
 use crate::world::{Id, Pattern, Script, fill};
@@ -68,5 +68,5 @@ fn believes(beliefs: &Context, facts: &[Pattern], who: Option<&Id>) -> bool {
 
 fn has_temper(mind: &Mind, least: &Personality) -> bool {
     let personality = mind.agent.personality.unwrap_or_default();
-    Function::ALL.into_iter().all(|function| personality.weight(function) >= least.weight(function))
+    MentalFunction::ALL.into_iter().all(|function| personality.weight(function) >= least.weight(function))
 }

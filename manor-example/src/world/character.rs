@@ -1,7 +1,7 @@
 //! The people of a world, and what they may want, conclude and say.
 
 use indexmap::IndexMap;
-use planwright_runtime::{Function, Personality};
+use planwright_runtime::{MentalFunction, Personality};
 use serde::{Deserialize, Serialize};
 
 use super::{Id, Pattern};
@@ -27,7 +27,7 @@ pub(crate) struct Character {
 impl Character {
     /// Their chance of noticing what is done by stealth.
     pub(crate) fn alertness(&self) -> f64 {
-        let sensing = self.personality.weight(Function::Se).max(self.personality.weight(Function::Si));
+        let sensing = self.personality.weight(MentalFunction::Se).max(self.personality.weight(MentalFunction::Si));
         0.2 + 0.6 * sensing
     }
 }

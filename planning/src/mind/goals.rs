@@ -70,7 +70,7 @@ fn schema(room: usize, open: &[&str]) -> Value {
         let verbs = json!({ "type": "string", "enum": verbs });
         object(&json!({ "change": verbs, "goal": goal, "text": sentence(), "priority": priority }))
     };
-    let forming = (room > 0).then(|| change(&["form"], json!({ "type": "string", "maxLength": 40 })));
+    let forming = (room > 0).then(|| change(&["form"], json!({ "type": "string", "minLength": 2, "maxLength": 40 })));
     let changing = (!open.is_empty())
         .then(|| change(&["revise", "achieve", "abandon"], json!({ "type": "string", "enum": open })));
     let items = json!({ "anyOf": Value::from_iter(forming.into_iter().chain(changing)) });

@@ -52,10 +52,12 @@ impl IntentsStrategy {
             Some(it) => format!(include_str!("prompts/revision.txt"), goal = goal.description, cause = it.cause),
         };
         let steps = json!({ "type": "array", "items": sentence(), "minItems": fewest, "maxItems": MOST_STEPS });
-        let read = |Answer { steps }| match steps.len() {
-            _ if steps.iter().any(|step| step.trim().is_empty()) => Err(vec!["a step is empty".to_owned()]),
-            count if (fewest..=MOST_STEPS).contains(&count) => Ok(steps),
-            count => Err(vec![format!("give {fewest} to {MOST_STEPS} steps, and not {count}")]),
+        let read = |Answer { steps }| {
+            let steps: Vec<String> = steps.iter().filter_map(|step| unmarked(step)).map(str::to_owned).collect();
+            match steps.len() {
+                count if (fewest..=MOST_STEPS).contains(&count) => Ok(steps),
+                count => Err(vec![format!("give {fewest} to {MOST_STEPS} steps, and not {count}")]),
+            }
         };
         let question = Question { definition, mind: &mind, model: request.model.as_deref() };
         let briefing = format!("{}\n\n{ask}", mind.briefing(&goal.description));
@@ -70,7 +72,7 @@ impl IntentsStrategy {
         let ids = (1..).map(|number| format!("step-{number}")).filter(|id| !is_taken(id));
         let mut nodes = Vec::<PlanNode>::new();
         for (words, id) in steps.iter().zip(ids) {
-            let mut intent = Intent::new(Template::literal(&words.trim().into()));
+            let mut intent = Intent::new(Template::literal(&words.as_str().into()));
             intent.max_turns = Some(self.max_turns);
             nodes.push(PlanNode::pursuit(id, intent).after(nodes.last().map(|last| last.id.clone())));
         }
@@ -80,9 +82,16 @@ impl IntentsStrategy {
         };
         let in_view = &done[done.len().saturating_sub(MOST_STEPS - steps.len())..];
         let stages = in_view.iter().map(|words| Stage::new(*words, 0));
-        expansion.stages = stages.chain(steps.iter().map(|words| Stage::new(words.trim(), 1))).collect();
+        expansion.stages = stages.chain(steps.iter().map(|words| Stage::new(words, 1))).collect();
         Decomposition::Planned(expansion)
     }
+}
+
+/// A model may copy the marks of the plan that it is shown. What it marks as done is no step that remains.
+fn unmarked(step: &str) -> Option<&str> {
+    let step = step.trim();
+    let words = ["[PENDING]", "PENDING:"].iter().find_map(|mark| step.strip_prefix(mark)).unwrap_or(step).trim();
+    Some(words).filter(|words| !words.is_empty() && !words.starts_with("[DONE]"))
 }
 
 /// For an agent that neither ticks nor reflects.

@@ -47,9 +47,9 @@ fn object(properties: &Value) -> Value {
     json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
-/// The schema of a sentence. Its bound keeps a small model from rambling on to its limit of tokens.
+/// The schema of a sentence. Its bounds keep a small model from saying nothing, or rambling on to its limit of tokens.
 fn sentence() -> Value {
-    json!({ "type": "string", "maxLength": 160 })
+    json!({ "type": "string", "minLength": 4, "maxLength": 160 })
 }
 
 fn bullets<'a>(heading: &str, lines: impl IntoIterator<Item = &'a str>) -> String {

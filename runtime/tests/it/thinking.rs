@@ -137,7 +137,7 @@ async fn a_tick_has_room_for_one_answer_and_a_step_for_only_so_many_turns() {
         .says("Done.")
         .says("Done too.")
         .reply(acts("", "go", "up"))
-        .json(json!({ "steps": ["Four"] }))
+        .json(json!({ "steps": ["[DONE] Two", "PENDING:", "[PENDING] Four"] }))
         .reply(acts("", "go", "down"));
     let hasty = DefaultGoalDecomposer::new().revising_strategy("intents", IntentsStrategy::default().max_turns(1));
     let mut game = Game::with(maud(), json!({}), |builder| builder.model("m", model.clone()).decomposer(hasty)).await;

@@ -1,6 +1,6 @@
 //! The cast, their goals and their insights.
 
-use planwright_runtime::{Function, Path, Personality, Reflecting};
+use planwright_runtime::{MentalFunction, Path, Personality, Reflecting};
 
 use super::{
     Checker, Sort, entry, items,
@@ -102,7 +102,7 @@ impl Checker<'_> {
     }
 
     fn weights(&mut self, at: Path, weights: &Personality) {
-        for function in Function::ALL {
+        for function in MentalFunction::ALL {
             self.within(at.join(function.key()), weights.weight(function), 0.0..=1.0);
         }
     }
