@@ -7,7 +7,7 @@ mod goals;
 mod observation;
 mod reflection;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use planwright_runtime::{AgentDescriptor, Definition, Engine, EngineBuilder, Limits, Reflecting, Trust};
 
@@ -26,11 +26,16 @@ const RULES: &str = "rules";
 /// For how many ticks a character leaves alone what has just failed, and keeps a goal for which they see no way.
 const PATIENCE: u64 = 3;
 
+/// A model that is given long for a turn has as long for a plan.
+const LEAST_TO_PLAN: Duration = Duration::from_secs(120);
+const MOST_TO_PLAN: Duration = Duration::from_secs(3_600);
+
 /// An engine in which the cast appears once for each prefix, under names that start with it.
 pub(crate) fn engine(options: &Options, prefixes: &[String]) -> EngineBuilder {
     let script = &options.world.0;
     // The ticks bound a story, so the engine's own bounds need not.
     let limits = Limits::default().revisions(u32::MAX).model_calls(u64::MAX).tokens(u64::MAX);
+    let limits = limits.planning_timeout(options.turn_time.clamp(LEAST_TO_PLAN, MOST_TO_PLAN));
     let definition = Definition::new("manor").domain(domain::domain()).limits(limits);
     let definition = capabilities::all(script).into_iter().fold(definition, Definition::capability);
     let definition = script.policy.iter().cloned().fold(definition, Definition::rule);
