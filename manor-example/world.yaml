@@ -374,7 +374,7 @@ wording:
   has-not-seen-it: ["No.", I am afraid I cannot help you., Not since Tuesday., I have had other things to think about.]
 
   finds-locked: ["$who tries $thing, but it is locked.", $who rattles the door of $thing. Locked.]
-  misses-thing: ["$who reaches for $thing, but it is not there.", $who is a moment too late for $thing.]
+  misses-thing: ["$who reaches for $thing, but it is not there.", "$who looks round for $thing, in vain."]
   misses-person: ["$who looks for $other, who is not there.", "$who turns round, but $other has just left $room."]
   is-caught: [$other catches $who trying to steal $thing., "$who has two fingers on $thing when $other looks down."]
   fumbles: [$who can do nothing with $thing like that., $who fiddles with $thing to no effect.]

@@ -50,7 +50,7 @@ pub use id::{
     AgentName, CapabilityName, CaseId, DomainName, GoalName, MethodName, ModelName, RequestId, ServerName, StepId,
     StrategyId, TaskName,
 };
-pub use mind::{Memories, Memory, MentalFunction, Mind, Outline, Personality, Recall, Trust};
+pub use mind::{Fate, Memories, Memory, MentalFunction, Mind, Outline, OutlineStep, Personality, Recall, Trust};
 pub use path::{Path, Segment};
 pub use plan::{
     Assumption, BranchingPlan, CompoundTask, DagPlan, Defect, Defects, Expansion, Flow, Intent, Join, LeafTask,

@@ -3,7 +3,6 @@
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use planwright_runtime::{Model, ModelSpec};
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::world::World;
@@ -41,8 +40,7 @@ pub struct Casting {
 }
 
 /// What a character who is played by a model thinks with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// Goals, plans and thinking, with reflection.
     Layers,
@@ -58,18 +56,18 @@ impl Options {
         self.model.as_ref().filter(|casting| casting.plays.iter().any(|it| it == character))
     }
 
-    /// All that must be the same for a stored story to go on as it began.
+    /// All that must be the same for a stored story to go on as it began, by the flags that set it.
     pub(crate) fn staging(&self) -> Value {
         let world = crc32fast::hash(json!(self.world.0).to_string().as_bytes());
         let played: Vec<_> = self.world.cast().filter(|id| self.model_for(id).is_some()).collect();
         json!({
-            "seed": self.seed,
-            "world": format!("{} ({world:08x})", self.world.0.title),
-            "last tick": self.ticks,
-            "trust": self.trust,
-            "model": self.model.as_ref().map(|casting| &casting.spec.name),
-            "model's cast": played,
-            "mode": self.mode,
+            "--seed": self.seed,
+            "--world": format!("{} ({world:08x})", self.world.0.title),
+            "--ticks": self.ticks,
+            "--no-trust": !self.trust,
+            "--model": self.model.as_ref().map(|casting| &casting.spec.name),
+            "--played-by-model": played,
+            "--scratchpad": self.mode == Mode::Scratchpad,
         })
     }
 }

@@ -7,7 +7,7 @@ use crate::{Expression, Reference};
 
 impl Expression {
     /// The texts that it compares with a reference, by `==`, `!=` or `in [ … ]`.
-    pub(crate) fn compared_texts(&self) -> Vec<(&Reference, &str)> {
+    pub fn compared_texts(&self) -> Vec<(&Reference, &str)> {
         let mut found = Vec::new();
         for call in self.calls() {
             let (named, others) = match (call.func_name.as_str(), call.args.as_slice()) {

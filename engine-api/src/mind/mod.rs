@@ -47,7 +47,7 @@ pub struct Mind {
     /// Its trust in each of those of whom it has an opinion, from 0 to 1.
     pub trust: BTreeMap<AgentName, f64>,
     /// The last hundred of its goals that have ended, oldest first.
-    pub ended: Vec<GoalName>,
+    pub ended: Vec<(GoalName, Fate)>,
 }
 
 /// A plan in a few words.
@@ -56,8 +56,30 @@ pub struct Mind {
 pub struct Outline {
     /// The goal that it is for.
     pub goal: GoalName,
-    /// Each step, with whether it is done. There are none while the goal has no plan.
-    pub steps: Vec<(String, bool)>,
+    /// Its steps. There are none while the goal has no plan.
+    pub steps: Vec<OutlineStep>,
+}
+
+/// One step of an [`Outline`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OutlineStep {
+    /// What it is for.
+    pub words: String,
+    /// Whether it is done.
+    pub done: bool,
+}
+
+/// How a goal has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fate {
+    /// It was reached.
+    Achieved,
+    /// No way to it was left.
+    Failed,
+    /// It was given up.
+    Abandoned,
 }
 
 impl Mind {
@@ -73,6 +95,11 @@ impl Mind {
     /// The plan of one of its goals.
     pub fn plan(&self, goal: &str) -> Option<&Outline> {
         self.plans.iter().find(|plan| plan.goal == goal)
+    }
+
+    /// How a goal of that name has ended, if one has.
+    pub fn fate(&self, goal: &str) -> Option<Fate> {
+        self.ended.iter().find(|(name, _)| *name == goal).map(|(_, fate)| *fate)
     }
 
     /// The memories that bear most on `cue` and on what it sees, oldest first.
@@ -120,16 +147,17 @@ impl fmt::Display for Mind {
 }
 
 impl Outline {
-    /// The outline of a goal's plan.
+    /// The outline of a goal's plan, from the words of each step and whether it is done.
     pub fn new(goal: impl Into<GoalName>, steps: impl IntoIterator<Item = (impl Into<String>, bool)>) -> Self {
-        Outline { goal: goal.into(), steps: steps.into_iter().map(|(words, done)| (words.into(), done)).collect() }
+        let steps = steps.into_iter().map(|(words, done)| OutlineStep { words: words.into(), done });
+        Outline { goal: goal.into(), steps: steps.collect() }
     }
 }
 
 /// As in `Plan: protect-penelope → [DONE] Find the poison, [PENDING] Dispose of it`.
 impl fmt::Display for Outline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let step = |(words, done): &(String, bool)| format!("[{}] {words}", if *done { "DONE" } else { "PENDING" });
+        let step = |step: &OutlineStep| format!("[{}] {}", if step.done { "DONE" } else { "PENDING" }, step.words);
         write!(f, "Plan: {} → {}", self.goal, Vec::from_iter(self.steps.iter().map(step)).join(", "))
     }
 }

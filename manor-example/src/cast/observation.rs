@@ -4,7 +4,7 @@ use planwright_runtime::{Act, Fact, Observation, Percept};
 
 use super::facts;
 use crate::{
-    house::{Answer, Deed, Happening, House, Mark, Mishap, Picture},
+    house::{Answer, Beliefs, Deed, Happening, House, Mark, Mishap, Picture},
     world::{Id, Kind, Script, word},
 };
 
@@ -18,7 +18,7 @@ pub(crate) fn observe(house: &House, me: &Id, act: Option<&Act>) -> Observation 
     if house.tick == 0 {
         facts.extend(facts::lasting(script, &beliefs.picture, me));
     }
-    let observation = Observation::new(house.tick).text(view(script, &beliefs.picture, me));
+    let observation = Observation::new(house.tick).text(view(script, beliefs, me));
     let observation = facts.into_iter().fold(observation, |observation, (key, value)| observation.fact(key, value));
 
     let witnessed = house.happenings.iter().filter_map(|happening| percept(script, happening, me));
@@ -36,22 +36,26 @@ pub(crate) fn observe(house: &House, me: &Id, act: Option<&Act>) -> Observation 
     }
 }
 
-/// It uses ids, since those are what a model has to answer in.
-fn view(script: &Script, picture: &Picture, me: &Id) -> String {
+/// What the planner gets as facts. It uses ids, since those are what a model has to answer in.
+fn view(script: &Script, beliefs: &Beliefs, me: &Id) -> String {
+    let picture = &beliefs.picture;
     let here = &picture.whereabouts[me];
     let described = |thing: &Id| {
         let marks = [Mark::Locked, Mark::Open, Mark::Brewed, Mark::Tainted].into_iter();
         let marks = marks.filter(|mark| picture.is(*mark, thing)).map(word);
         Vec::from_iter(marks.chain([thing.to_string()])).join(" ")
     };
-    let company = picture.whereabouts.iter().filter(|(who, room)| *who != me && *room == here);
+    let others = picture.whereabouts.iter().filter(|(who, _)| *who != me);
+    let (company, absent): (Vec<_>, Vec<_>) = others.partition(|(_, room)| *room == here);
+    let absent = absent.into_iter().map(|(who, room)| format!("{who} in {room}"));
     let about = picture.places.keys().filter(|thing| !picture.has(me, thing));
     let (near, far): (Vec<_>, Vec<_>) = about.partition(|thing| picture.is_within_reach(thing, here));
-    let parts: [(&str, Vec<String>); 4] = [
-        ("With you", company.map(|(who, _)| who.to_string()).collect()),
+    let parts: [(&str, Vec<String>); 5] = [
+        ("With you", company.into_iter().map(|(who, _)| who.to_string()).collect()),
         ("Here", near.into_iter().map(described).collect()),
         ("You hold", picture.things_at(me).map(described).collect()),
-        ("You believe", far.into_iter().map(|thing| whereabouts(script, picture, thing)).collect()),
+        ("You believe", far.into_iter().map(|thing| whereabouts(script, picture, thing)).chain(absent).collect()),
+        ("Worth searching", beliefs.promising(script).into_iter().map(ToString::to_string).collect()),
     ];
     let parts = parts.into_iter().filter(|(_, items)| !items.is_empty());
     let parts: String = parts.map(|(title, items)| format!(" {title}: {}.", items.join(", "))).collect();

@@ -42,7 +42,7 @@ pub(super) fn goals(script: &Script, request: &ReflectionRequest, insights: &[In
             } else if believes(&beliefs, &motive.when, who)
                 && has_temper(mind, &motive.temper)
                 && !(is_pointless || believes(&beliefs, &motive.until, who))
-                && !mind.ended.iter().any(|ended| *ended == name.as_str())
+                && mind.fate(&name).is_none()
             {
                 changes.push(GoalChange::Form(goals::goal(script, id, who, Planner::Hddl)));
             }

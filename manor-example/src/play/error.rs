@@ -15,7 +15,9 @@ pub enum PlayError {
         cast: Vec<String>,
     },
     /// The store holds a story that was begun with other options.
-    #[error("the store holds another story: its {option} is {stored}, not {given}; match it, or use a new store")]
+    #[error(
+        "the store holds another story: it was begun with `{option}` as {stored}, not {given}; match it, or use a new store"
+    )]
     AnotherStory {
         /// The first option that differs.
         option: String,

@@ -4,6 +4,7 @@ mod crowd;
 mod error;
 mod household;
 mod narrator;
+mod setback;
 mod summary;
 mod tableau;
 

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use planwright_runtime::{AdaptationCause, Entry, ErrorKind, Event};
+use planwright_runtime::{AdaptationCause, Entry, Event};
 use serde::Serialize;
 
-use super::household::Household;
+use super::{household::Household, setback::Setback};
 use crate::{
     cast::true_facts,
     house::{Action, Happening, House},
@@ -36,9 +36,9 @@ pub struct Summary {
 pub struct Part {
     /// How many actions they tried.
     pub actions: u64,
-    /// How many of those failed, or were denied by policy.
+    /// How many of those failed, were denied by policy, or were no valid action.
     pub failed_actions: u64,
-    /// How many were the same as the one before, and in the same room.
+    /// How many were the same as one of the two before, and in the same room.
     pub repeated_actions: u64,
     /// How many of their starting goals have an `until` to be judged by.
     pub starting_goals: usize,
@@ -64,8 +64,8 @@ pub(super) struct Tally {
 struct Record {
     part: Part,
     unreached: BTreeSet<Id>,
-    /// Their latest action, and the room in which they tried it.
-    latest: Option<(Action, Id)>,
+    /// Their last two actions, each with the room in which they tried it. Two are enough to see someone pace to and fro.
+    latest: [Option<(Action, Id)>; 2],
 }
 
 impl Tally {
@@ -73,7 +73,11 @@ impl Tally {
         let record = |goals: &[Id]| {
             let judged = goals.iter().filter(|goal| !script.goals[*goal].until.is_empty());
             let unreached: BTreeSet<Id> = judged.cloned().collect();
-            Record { part: Part { starting_goals: unreached.len(), ..Part::default() }, unreached, latest: None }
+            Record {
+                part: Part { starting_goals: unreached.len(), ..Part::default() },
+                unreached,
+                latest: [None, None],
+            }
         };
         let records = script.cast.iter().map(|(id, character)| (id.clone(), record(&character.goals))).collect();
         Tally { records, ..Tally::default() }
@@ -106,19 +110,22 @@ impl Tally {
     fn count_event(&mut self, entry: &Entry) {
         let record = entry.agent.as_deref().and_then(|who| self.records.get_mut(who));
         let Some(Record { part, .. }) = record else { return };
+        match Setback::of(entry) {
+            Some(Setback::Denied { .. } | Setback::Invalid { .. }) => {
+                part.actions += 1;
+                part.failed_actions += 1;
+            }
+            Some(Setback::Unanswered { .. }) => part.model_failures += 1,
+            None => {}
+        }
         match (&entry.event, entry.diff.as_ref().map(|diff| &diff.cause)) {
             (Event::GoalFormed { .. }, _) => self.goals_formed += 1,
             (Event::PlanAdopted { .. }, Some(AdaptationCause::ActionFailed(_))) => self.revised_on_failure += 1,
             (Event::PlanAdopted { .. }, Some(AdaptationCause::Reflection(_))) => self.revised_on_reflection += 1,
-            (Event::StepFailed { error, .. }, _) if error.kind == ErrorKind::Denied => {
-                part.actions += 1;
-                part.failed_actions += 1;
-            }
             (Event::ModelAnswered { reply, .. }, _) => {
                 part.model_calls += 1;
                 part.tokens += reply.tokens.input + reply.tokens.output;
             }
-            (Event::ModelFailed { .. }, _) => part.model_failures += 1,
             _ => {}
         }
     }
@@ -129,7 +136,7 @@ impl Record {
         let tried = Some((action, outcome.room.clone()));
         self.part.actions += 1;
         self.part.failed_actions += u64::from(outcome.is_failure());
-        self.part.repeated_actions += u64::from(tried == self.latest);
-        self.latest = tried;
+        self.part.repeated_actions += u64::from(self.latest.contains(&tried));
+        self.latest = [self.latest[1].take(), tried];
     }
 }

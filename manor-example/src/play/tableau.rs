@@ -53,7 +53,7 @@ fn figure(house: &House, id: &Id, mind: &Mind, narrator: &Narrator) -> Figure {
     let aim = |Outline { goal, steps, .. }: &Outline| Aim {
         name: goal.to_string(),
         description: mind.agent.goals.get(goal).map(|it| it.description.clone()).unwrap_or_default(),
-        steps: steps.clone(),
+        steps: steps.iter().map(|step| (step.words.clone(), step.done)).collect(),
     };
     let others = script.cast.keys().filter(|other| *other != id && mind.agent.trust.is_some());
     let trust_in = |other: &Id| mind.trust.get(other.as_str()).copied().unwrap_or(Trust::NEUTRAL);

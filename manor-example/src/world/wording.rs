@@ -84,6 +84,8 @@ pub(crate) fn fill(text: &str, blanks: &[(&str, &str)]) -> String {
     let mut pieces = text.split('$');
     let mut filled = pieces.next().unwrap_or_default().to_owned();
     for (blank, rest) in pieces.map(split_blank) {
+        // A `$` that no letter follows stands for itself.
+        let blank = if blank.is_empty() { "$" } else { blank };
         let mut value = blanks.iter().find(|(name, _)| *name == blank).map_or(blank, |(_, value)| value).chars();
         if filled.is_empty() || [". ", "? ", "! "].iter().any(|stop| filled.ends_with(stop)) {
             filled.extend(value.next().into_iter().flat_map(char::to_uppercase));
@@ -101,7 +103,7 @@ pub(crate) fn uncapitalised(text: &str) -> String {
 
 /// The names of the blanks in a text.
 pub(super) fn blanks(text: &str) -> impl Iterator<Item = &str> {
-    text.split('$').skip(1).map(|piece| split_blank(piece).0)
+    text.split('$').skip(1).map(|piece| split_blank(piece).0).filter(|blank| !blank.is_empty())
 }
 
 fn split_blank(piece: &str) -> (&str, &str) {

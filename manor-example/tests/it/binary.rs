@@ -46,7 +46,9 @@ fn a_seed_always_gives_the_same_figures() {
 #[test]
 fn a_run_that_is_killed_ends_as_the_unbroken_one_does() {
     let unbroken = told(&["--minds"]);
-    for (tick, pace) in [(0, "0s"), (2, "0s"), (5, "20ms"), (9, "0s"), (11, "0s")] {
+    // With no pause it dies in the thick of a tick, and with one between two. It may outrun a kill of the first sort.
+    let mut died = 0;
+    for (tick, pace) in [(0, "0s"), (2, "0s"), (4, "0s"), (5, "200ms"), (9, "50ms")] {
         let folder = tempfile::tempdir().unwrap();
         let store = folder.path().join("manor.db");
         let stored = ["--minds", "--store", store.to_str().unwrap()];
@@ -55,10 +57,11 @@ fn a_run_that_is_killed_ends_as_the_unbroken_one_does() {
         let mut rows = BufReader::new(run.stdout.take().unwrap()).lines();
         assert!(rows.any(|row| row.unwrap().starts_with(&format!("{tick:>3}  "))));
         run.kill().unwrap();
-        run.wait().unwrap();
+        died += usize::from(!run.wait().unwrap().success());
 
         assert_eq!(told(&stored), unbroken, "killed after tick {tick}");
     }
+    assert!(died > 0);
 }
 
 #[test]
@@ -69,12 +72,13 @@ fn a_store_retells_its_story_and_takes_no_other() {
 
     let (story, figures) = (told(&["--store", store]), told(&["--json"]));
     assert_eq!((told(&["--store", store]), told(&["--store", store, "--json"])), (story, figures));
-    let message = "error: the store holds another story: its seed is 1, not 2; match it, or use a new store\n";
+    let message =
+        "error: the store holds another story: it was begun with `--seed` as 1, not 2; match it, or use a new store\n";
     assert_eq!(refused(&["--store", store, "--seed", "2"]), message);
 
     let world = folder.path().join("world.yaml");
     std::fs::write(&world, crate::telling::edited(&[("wren: 0.3", "wren: 0.9")])).unwrap();
-    assert!(refused(&["--store", store, "--world", world.to_str().unwrap()]).contains("its world is"));
+    assert!(refused(&["--store", store, "--world", world.to_str().unwrap()]).contains("`--world`"));
 }
 
 #[test]
@@ -84,6 +88,8 @@ fn bad_input_exits_with_2() {
     assert!(refused(&["--serve", &port]).contains("cannot serve on port"));
     assert!(refused(&["--world", "absent.yaml"]).contains("there is no file `absent.yaml`"));
     assert!(refused(&["--model", "gpt"]).contains("PROVIDER:NAME"));
+    let keyless = ["--model", "openai:m", "--model-url", "http://127.0.0.1:9/v1", "--model-key-env", "MANOR_UNSET"];
+    assert!(refused(&keyless).contains("`MANOR_UNSET` is not set"));
     assert!(refused(&["--played-by-model", "wren"]).contains("--model"));
 }
 

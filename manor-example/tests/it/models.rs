@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use insta::assert_snapshot;
-use manor_example::{Mode, Options, Play, frame::Frame};
+use manor_example::{
+    Mode, Options, Play,
+    frame::{Frame, LineKind},
+};
 
 use crate::{
     puppet::Puppet,
@@ -54,9 +57,20 @@ async fn a_failing_or_slow_model_costs_its_character_a_turn_and_no_more() {
             let story = Story::of(Options { model, mode, turn_time: Duration::from_secs(60), ..options() }).await;
             let tries = |frame: &Frame| frame.lines.iter().any(|it| it.who == "pell" && it.text.contains("cabinet"));
             assert_eq!(Vec::from_iter(story.frames[1..].iter().map(tries)), [false, true, true], "{mode:?} {actions}");
+            assert!(story.frames[1].lines.iter().any(|it| it.who == "pell" && it.kind == LineKind::Failure));
             assert_eq!(story.summary.characters["thrupp"].actions, 3);
         }
     }
+}
+
+#[tokio::test]
+async fn an_invalid_call_is_told_and_counted_and_so_is_pacing() {
+    let actions = "take thing=arsenic; move to=library; move to=study; move to=library";
+    let model = Puppet::new(&[("pell", actions)]).playing(["pell"]);
+    let story = Story::of(Options { model, mode: Mode::Scratchpad, ticks: 4, ..options() }).await;
+    assert!(story.text().contains("Mr Pell is stopped: the input breaks its schema"), "{}", story.text());
+    let part = &story.summary.characters["pell"];
+    assert_eq!((part.actions, part.failed_actions, part.repeated_actions), (4, 1, 1));
 }
 
 #[tokio::test]

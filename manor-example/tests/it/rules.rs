@@ -25,10 +25,14 @@ fn kitchen() -> String {
     ])
 }
 
+/// Those who have no part, or have played it, are left out of the story.
 async fn play(parts: &[(&str, &str)]) -> Story {
     let options = in_world(&kitchen());
     let model = Puppet::new(parts).playing(options.world.cast());
-    Story::of(Options { model, mode: Mode::Scratchpad, ticks: 8, seed: 0, ..options }).await
+    let mut story = Story::of(Options { model, mode: Mode::Scratchpad, ticks: 8, seed: 0, ..options }).await;
+    let is_idle = |text: &str| text.ends_with("lost in thought.") || text.ends_with("what to do.");
+    story.frames.iter_mut().for_each(|frame| frame.lines.retain(|line| !is_idle(&line.text)));
+    story
 }
 
 #[tokio::test]

@@ -14,8 +14,9 @@ async fn most_stories_form_goals_and_revise_plans_and_they_end_in_several_ways()
     let mut summaries: Vec<Summary> = Vec::new();
     for seed in 1..=12 {
         let story = Story::of(Options { seed, ..Options::default() }).await;
-        let mut plans = story.frames.iter().flat_map(|it| &it.characters).flat_map(|it| &it.goals);
-        assert!(plans.all(|aim| matches!(aim.steps.len(), 0 | 2..=5)), "seed {seed}");
+        let aims = story.frames.iter().flat_map(|it| &it.characters).flat_map(|it| &it.goals);
+        let lengths: BTreeSet<_> = aims.map(|aim| aim.steps.len()).filter(|&steps| steps > 0).collect();
+        assert!(!lengths.is_empty() && lengths.iter().all(|steps| (2..=5).contains(steps)), "seed {seed}");
         summaries.push(story.summary);
     }
     let outcomes: BTreeSet<_> = summaries.iter().map(|it| it.outcome).collect();

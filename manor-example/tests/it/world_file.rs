@@ -67,3 +67,24 @@ fn all_faults_of_goals_insights_words_and_policy_come_at_once() {
         ("wording:", policy),
     ]));
 }
+
+#[test]
+fn a_world_that_could_not_work_is_refused() {
+    let policy = "policy:\n  - deny: action.capability == 'steel' && action.agent == 'Crake'\n";
+    let edits = [
+        ("poisoner: crake", "poisoner: penelope"),
+        ("kind: telephone", "kind: table"),
+        ("Not since Tuesday.", "Not for $5."),
+    ];
+    let error = manor_example::World::from_yaml("world.yaml", &(edited(&edits) + policy)).unwrap_err();
+    let messages = Vec::from_iter(error.diagnostics().iter().map(|it| it.message.as_str()));
+    assert_eq!(
+        messages,
+        [
+            "the heiress cannot be the poisoner",
+            "`report` needs a telephone, and the house has none",
+            "there is no action `steel`",
+            "there is no person `Crake`",
+        ]
+    );
+}

@@ -6,7 +6,7 @@ use planwright_engine_api::{Goal, Mind};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Question, bullets, object, sentence};
+use super::{Question, bullets, object, sentence, slug};
 
 /// The `llm` goal-formation strategy: the agent's model is shown its goals and its insights, and says what changes.
 ///
@@ -47,7 +47,7 @@ impl GoalFormationStrategy for LlmGoalFormationStrategy {
         if insights.is_empty() || (*room == 0 && open.is_empty()) {
             return Ok(Vec::new());
         }
-        let ended = mind.ended.iter().rev().take(5).map(|name| name.as_str());
+        let ended = mind.ended.iter().rev().take(5).map(|(name, _)| name.as_str());
         let shown = format!(
             "{mind}{}{}\n\nYou may form {room} new goals.",
             bullets("Goals that have ended:", ended),
@@ -98,10 +98,4 @@ impl Proposed {
             (Verb::Abandon, Some(goal)) => Ok(GoalChange::Abandon { goal: goal.name.clone(), reason: text.to_owned() }),
         }
     }
-}
-
-/// `Warn Penelope!` as `warn-penelope`.
-fn slug(name: &str) -> String {
-    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    Vec::from_iter(words).join("-").to_lowercase()
 }

@@ -1,12 +1,15 @@
 //! Plans in words, which an agent's turns carry out.
 
+use std::collections::BTreeSet;
+
 use async_trait::async_trait;
 use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy, PlanRevisionStrategy};
-use planwright_engine_api::{AdaptationContext, DagPlan, Expansion, Intent, Mind, PlanNode, Stage, Template};
+use planwright_engine_api::{AdaptationContext, Dispatch, Expansion, Intent, Mind, PlanNode, Stage, Template};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Question, object, sentence};
+use super::{Question, object, sentence, slug};
+use crate::schedule::Schedule;
 
 const MOST_STEPS: usize = 5;
 
@@ -41,7 +44,7 @@ impl IntentsStrategy {
         }
         let mind = request.mind.clone().unwrap_or_else(|| blank_mind(request).into());
         let shown = mind.plan(&goal.name).filter(|_| adaptation.is_some()).map_or(&[][..], |plan| &plan.steps);
-        let done: Vec<&str> = shown.iter().filter(|(_, done)| *done).map(|(words, _)| words.as_str()).collect();
+        let done: Vec<&str> = shown.iter().filter(|step| step.done).map(|step| step.words.as_str()).collect();
         let fewest = if done.is_empty() { 2 } else { 1 };
 
         let actions: Vec<_> = definition.capabilities.iter().filter(|it| goal.may_use(&it.name)).collect();
@@ -68,15 +71,15 @@ impl IntentsStrategy {
     }
 
     fn chain(&self, done: &[&str], steps: &[String], adaptation: Option<&AdaptationContext>) -> Decomposition {
-        let is_taken = |id: &str| adaptation.is_some_and(|it| it.completed.iter().any(|done| done.step == id));
-        let ids = (1..).map(|number| format!("step-{number}")).filter(|id| !is_taken(id));
-        let mut nodes = Vec::<PlanNode>::new();
-        for (words, id) in steps.iter().zip(ids) {
+        let completed = adaptation.iter().flat_map(|adaptation| &adaptation.completed).map(|done| done.step.clone());
+        let mut schedule = Schedule::<()>::new(Dispatch::Sequential, completed);
+        for words in steps {
             let mut intent = Intent::new(Template::literal(&words.as_str().into()));
             intent.max_turns = Some(self.max_turns);
-            nodes.push(PlanNode::pursuit(id, intent).after(nodes.last().map(|last| last.id.clone())));
+            let id = schedule.id(Some(slug(words)).as_deref().filter(|slug| !slug.is_empty()).unwrap_or(Intent::LABEL));
+            schedule.push(PlanNode::pursuit(id, intent), BTreeSet::new());
         }
-        let mut expansion = match DagPlan::from_nodes(nodes) {
+        let mut expansion = match schedule.into_plan() {
             Ok(plan) => Expansion::from(plan),
             Err(defects) => return Decomposition::no_plan(defects.to_string()),
         };

@@ -56,3 +56,9 @@ fn bullets<'a>(heading: &str, lines: impl IntoIterator<Item = &'a str>) -> Strin
     let body: String = lines.into_iter().map(|line| format!("\n- {line}")).collect();
     if body.is_empty() { body } else { format!("\n{heading}{body}") }
 }
+
+/// `Warn Penelope!` as `warn-penelope`, of no more than six words.
+fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    Vec::from_iter(words.take(6)).join("-").to_lowercase()
+}

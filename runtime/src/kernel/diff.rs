@@ -56,7 +56,7 @@ impl State {
         let mut new: Vec<&PlanNode> = expansion.nodes().iter().collect();
         let mut steps = Vec::new();
         for old in earlier.steps().map(|step| &self[step]) {
-            let twin = new.iter().position(|it| it.target() == old.node().target() && it.with == old.node().with);
+            let twin = new.iter().position(|it| does_the_same(it, old.node()));
             steps.push(match (twin.map(|twin| new.remove(twin)), &old.phase) {
                 (Some(twin), _) => line(Change::Kept, twin),
                 (None, Phase::Completed) => line(Change::Done, old.node()),
@@ -66,6 +66,10 @@ impl State {
         steps.extend(new.into_iter().map(|node| line(Change::Added, node)));
         Some(Diff { cause: cause.clone(), steps })
     }
+}
+
+fn does_the_same(one: &PlanNode, other: &PlanNode) -> bool {
+    one.target() == other.target() && one.with == other.with && one.intent() == other.intent()
 }
 
 fn line(change: Change, node: &PlanNode) -> DiffLine {

@@ -28,13 +28,10 @@ pub enum Event {
     /// On reflection, an agent put `goal` in the place of one of its goals, under the same name. If that changes how it
     /// is to be achieved, its plan was dropped.
     GoalRevised { item: ItemId, goal: Arc<Goal>, params: Arc<Value> },
-    /// A goal of an agent that ticks has dropped its plan, and will be planned afresh. With a `reason` it has found no
-    /// way; without one it stands, and is achieved for now.
-    GoalResting {
-        item: ItemId,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        reason: Option<String>,
-    },
+    /// A goal of an agent that ticks has found no way for now. It dropped its plan, and will be planned afresh.
+    GoalResting { item: ItemId, reason: String },
+    /// A goal that stands is achieved for now. It dropped its plan, and will be planned afresh.
+    GoalMet { item: ItemId },
     /// An agent had a tick. The event before this one has the outcome of the act that it `resolves`. `facts` and
     /// `trust` are those that changed, and `beliefs` the claims that it believed. With its first tick, an agent that
     /// improvises got the next item for that. A `tick` that the agent has had only brings that outcome.
@@ -346,6 +343,7 @@ impl Event {
             | Event::TurnPassed { item, .. }
             | Event::GoalRevised { item, .. }
             | Event::GoalResting { item, .. }
+            | Event::GoalMet { item }
             | Event::Reflected { item, .. }
             | Event::ReflectionFailed { item, .. }
             | Event::ModelAsked { item, .. }

@@ -41,8 +41,8 @@ impl State {
             Event::GoalRevised { goal, .. } => {
                 format!("revised, with priority {}: {}", goal.priority, goal.description)
             }
-            Event::GoalResting { reason: Some(reason), .. } => format!("rests: {reason}"),
-            Event::GoalResting { reason: None, .. } => "achieved for now".to_owned(),
+            Event::GoalResting { reason, .. } => format!("rests: {reason}"),
+            Event::GoalMet { .. } => "achieved for now".to_owned(),
             Event::Observed { tick, memories, .. } => {
                 format!("has tick {tick}{}", sentences(memories.iter().map(|memory| &memory.text)))
             }

@@ -246,7 +246,7 @@ fn paused(test: impl Future<Output = ()>) {
 }
 
 /// A fixed seed and this many cases, unless `PROPTEST_CASES` asks for a run on fresh seeds.
-fn seeded(cases: u32) -> Config {
+pub(crate) fn seeded(cases: u32) -> Config {
     let config = Config { failure_persistence: None, ..Config::default() };
     match std::env::var_os("PROPTEST_CASES") {
         Some(_) => config,

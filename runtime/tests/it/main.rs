@@ -8,6 +8,8 @@ mod engine;
 mod facts;
 mod game;
 #[cfg(feature = "planning")]
+mod games;
+#[cfg(feature = "planning")]
 mod generated;
 #[cfg(feature = "planning")]
 mod hddl;

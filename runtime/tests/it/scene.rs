@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use planwright_runtime::{CaseStatus, EngineError, JournalError, MemoryJournal, Observation, Refusal, StepStatus};
+use planwright_runtime::{
+    CaseStatus, EngineError, Fate, JournalError, MemoryJournal, Observation, Refusal, StepStatus,
+};
 use serde_json::{Value, json};
 
 use crate::{
@@ -25,7 +27,7 @@ async fn a_scene_is_taken_up_again_with_its_past_and_its_open_acts() {
     let mut game = open(3).await;
     let (mut past, mut beats) = (game.scene.past().await.unwrap(), Vec::new());
     while let Some(beat) = past.next_beat().unwrap() {
-        let done = past.minds()[0].plans[0].steps.iter().filter(|(_, done)| *done).count();
+        let done = past.minds()[0].plans[0].steps.iter().filter(|step| step.done).count();
         beats.push((beat.tick, Value::from_iter(beat.acts.iter().map(|act| act.input["word"].clone())), done));
     }
     assert_eq!(beats, [(0, json!([]), 0), (1, json!(["a"]), 0), (2, json!(["b"]), 1)]);
@@ -59,7 +61,7 @@ async fn a_tick_that_cannot_be_taken_is_refused() {
     game.scene.case().cancel().await.unwrap();
     assert_eq!(game.scene.case().outcome().await.unwrap().status, CaseStatus::Cancelled);
     assert_eq!(refusal(&game, "ann"), Refusal::Ended(CaseStatus::Cancelled).into());
-    assert_eq!(game.mind().await.ended, ["tell"]);
+    assert_eq!(game.mind().await.fate("tell"), Some(Fate::Abandoned));
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,6 +1,8 @@
 //! Agents on a game's clock, with written plans.
 
-use planwright_runtime::{Answer, CaseStatus, Fact, GoalStatus, Observation, Percept, Reply, StepStatus, WaitingKind};
+use planwright_runtime::{
+    Answer, CaseStatus, Fact, Fate, GoalStatus, Observation, Percept, Reply, StepStatus, WaitingKind,
+};
 use serde_json::{Value, json};
 
 use crate::{
@@ -47,7 +49,7 @@ async fn a_goal_that_comes_true_ends_whatever_is_left_of_its_plan() {
     assert_eq!(game.tick().await, "say a");
     assert_eq!(game.see(|seen| seen.fact("heard", true)).await, "-");
     assert_eq!(game.status_of("say-2").await, StepStatus::Obsolete);
-    assert_eq!(game.mind().await.ended, ["tell"]);
+    assert_eq!(game.mind().await.fate("tell"), Some(Fate::Achieved));
 }
 
 #[tokio::test(start_paused = true)]

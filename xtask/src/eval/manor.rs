@@ -1,10 +1,10 @@
 //! A model plays the manor twice on each seed: with goals, plans and thinking, and with one scratchpad.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use manor_example::{Casting, Mode, Options, Part, Play, World};
+use manor_example::{Casting, Mode, Options, Part, Play};
 use planwright_runtime::Period;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
@@ -20,14 +20,14 @@ pub(crate) struct Manor {
     /// The model has no native tool calls, so its turns are JSON.
     #[arg(long)]
     no_tools: bool,
-    /// The ids of the characters that the model plays. By default it plays all.
-    #[arg(long, value_name = "NAME,..", value_delimiter = ',')]
+    /// The ids of the characters that the model plays. Their figures are added up, so they should be on one side.
+    #[arg(long, value_name = "NAME,..", value_delimiter = ',', default_value = "thrupp")]
     plays: Vec<String>,
     /// How many seeds to play, from 1.
     #[arg(long, default_value = "20")]
     seeds: u64,
     /// The most ticks of one story.
-    #[arg(long, default_value_t = Options::TICKS)]
+    #[arg(long, default_value_t = Options::TICKS, value_parser = clap::value_parser!(u64).range(1..))]
     ticks: u64,
     /// Stop after this time. A seed that is cut short does not count.
     #[arg(long, value_name = "DURATION")]
@@ -48,44 +48,60 @@ struct Trial {
     no_model: Score,
 }
 
-/// What the characters in question did in one story: one figure for each of the [`MEASURES`].
-type Score = [f64; MEASURES.len()];
+/// What the characters in question did in one story, by the names of the [`MEASURES`].
+type Score = BTreeMap<String, f64>;
 
-/// Each with its decimals, and its figure for one character.
-type Measure = (&'static str, usize, fn(&Part) -> u64);
+struct Measure {
+    name: &'static str,
+    decimals: usize,
+    /// From the sum over those characters of a figure, and how many ticks the story took.
+    of: fn(Sum<'_>, f64) -> f64,
+}
 
-const MEASURES: [Measure; 6] = [
-    ("goals reached", 2, |part| part.goals_reached as u64),
-    ("actions", 1, |part| part.actions),
-    ("failed actions", 1, |part| part.failed_actions),
-    ("repeated actions", 1, |part| part.repeated_actions),
-    ("model calls", 1, |part| part.model_calls),
-    ("tokens", 0, |part| part.tokens),
+type Sum<'a> = &'a dyn Fn(fn(&Part) -> u64) -> f64;
+
+/// Stories differ in length, so what could only grow with the ticks is given for each tick.
+const MEASURES: [Measure; 7] = [
+    Measure { name: "goals reached", decimals: 2, of: |sum, _| sum(|part| part.goals_reached as u64) },
+    Measure { name: "ticks", decimals: 1, of: |_, ticks| ticks },
+    Measure { name: "actions a tick", decimals: 2, of: |sum, ticks| sum(|part| part.actions) / ticks },
+    Measure { name: "failed actions a tick", decimals: 2, of: |sum, ticks| sum(|part| part.failed_actions) / ticks },
+    Measure {
+        name: "repeated actions a tick",
+        decimals: 2,
+        of: |sum, ticks| sum(|part| part.repeated_actions) / ticks,
+    },
+    Measure { name: "model calls a tick", decimals: 2, of: |sum, ticks| sum(|part| part.model_calls) / ticks },
+    Measure { name: "tokens a tick", decimals: 0, of: |sum, ticks| sum(|part| part.tokens) / ticks },
 ];
 
 impl Manor {
-    pub(super) async fn run(mut self) -> Result<()> {
-        if self.plays.is_empty() {
-            self.plays = World::harrowmere().cast().map(str::to_owned).collect();
-        }
+    pub(super) async fn run(self) -> Result<()> {
         let (spec, model) = self.model.connect(|spec| spec.tools = self.no_tools.then_some(false))?;
         let casting = Casting { spec, model: Arc::new(model), plays: self.plays.clone() };
         let deadline = Instant::now() + self.within.map_or(FOR_EVER, |within| within.duration());
 
         let mut trials = recorded(self.results.as_deref(), &self.settings(), |trial: &Trial| &trial.settings)?;
+        let mut outcome = Ok(());
         for seed in 1..=self.seeds {
             if trials.iter().any(|trial| trial.seed == seed) {
                 continue;
             }
-            let Ok(trial) = timeout_at(deadline, self.play(seed, &casting)).await else { break };
-            let trial = trial?;
+            let trial = match timeout_at(deadline, self.play(seed, &casting)).await {
+                Ok(Ok(trial)) => trial,
+                Ok(Err(error)) => {
+                    outcome = Err(error);
+                    break;
+                }
+                Err(_) => break,
+            };
             eprintln!("seed {seed}: layers {:?}, scratchpad {:?}", trial.layers, trial.scratchpad);
             self.results.iter().try_for_each(|path| append_line(path, &trial))?;
             trials.push(trial);
         }
         trials.retain(|trial| trial.seed <= self.seeds);
         print!("{}; {} seeds\n\n{}", self.settings(), trials.len(), table(&trials));
-        Ok(())
+        outcome
     }
 
     async fn play(&self, seed: u64, casting: &Casting) -> Result<Trial> {
@@ -98,7 +114,8 @@ impl Manor {
             // This says nothing about how the model plays, so it is no result.
             let unanswered: u64 = parts.iter().map(|part| part.model_failures).sum();
             ensure!(unanswered == 0, "with seed {seed}, {unanswered} calls had no answer; is the model served there?");
-            Ok(MEASURES.map(|(.., figure)| parts.iter().map(|part| figure(part)).sum::<u64>() as f64))
+            let sum = |figure: fn(&Part) -> u64| parts.iter().map(|part| figure(part)).sum::<u64>() as f64;
+            Ok(MEASURES.iter().map(|it| (it.name.to_owned(), (it.of)(&sum, summary.ticks as f64))).collect())
         };
         Ok(Trial {
             settings: self.settings(),
@@ -117,18 +134,17 @@ impl Manor {
 
 /// The difference is taken seed by seed, since both ways begin from the same house.
 fn table(trials: &[Trial]) -> String {
-    let columns: [fn(&Trial, usize) -> f64; 4] = [
+    let columns: [fn(&Trial, &str) -> f64; 4] = [
         |trial, measure| trial.layers[measure],
         |trial, measure| trial.scratchpad[measure],
         |trial, measure| trial.layers[measure] - trial.scratchpad[measure],
         |trial, measure| trial.no_model[measure],
     ];
-    let rows = MEASURES.iter().enumerate().map(|(measure, (name, decimals, _))| {
-        let sample = |figure: fn(&Trial, usize) -> f64| Vec::from_iter(trials.iter().map(|it| figure(it, measure)));
+    let rows = MEASURES.iter().map(|Measure { name, decimals, .. }| {
+        let sample = |figure: fn(&Trial, &str) -> f64| Vec::from_iter(trials.iter().map(|it| figure(it, name)));
         format!("| {name} | {} |\n", columns.map(|column| interval::describe(&sample(column), *decimals)).join(" | "))
     });
-    let head =
-        "| in a story | three layers | one scratchpad | difference | no model |\n| --- | --- | --- | --- | --- |\n";
+    let head = "| | three layers | one scratchpad | difference | no model |\n| --- | --- | --- | --- | --- |\n";
     [head.to_owned()].into_iter().chain(rows).collect()
 }
 
@@ -138,14 +154,15 @@ mod tests {
 
     #[test]
     fn the_difference_is_paired_by_seed() {
+        let score = |value| MEASURES.iter().map(|it| (it.name.to_owned(), value)).collect();
         let trial = |seed, base: f64| Trial {
             settings: String::new(),
             seed,
-            layers: [base + 1.0; 6],
-            scratchpad: [base; 6],
-            no_model: [0.0; 6],
+            layers: score(base + 1.0),
+            scratchpad: score(base),
+            no_model: score(0.0),
         };
         let table = table(&[trial(1, 0.0), trial(2, 2.0), trial(3, 4.0)]);
-        assert!(table.contains("| actions | 3.0 ± 5.0 | 2.0 ± 5.0 | 1.0 ± 0.0 | 0.0 ± 0.0 |"), "{table}");
+        assert!(table.contains("| ticks | 3.0 ± 5.0 | 2.0 ± 5.0 | 1.0 ± 0.0 | 0.0 ± 0.0 |"), "{table}");
     }
 }

@@ -60,8 +60,8 @@ pub(crate) struct Flags {
     /// Give them no goals, plans or reflection, but only their thinking.
     #[arg(long, requires = "model", help_heading = "Models")]
     scratchpad: bool,
-    /// How long a tick waits for the model. A slower answer costs that character the turn.
-    #[arg(long, value_name = "DURATION", default_value = "2m", help_heading = "Models")]
+    /// How long a tick waits for the model. A slower character misses the tick, and acts in a later one.
+    #[arg(long, value_name = "DURATION", default_value = "2m", requires = "model", help_heading = "Models")]
     #[arg(value_parser = humantime::parse_duration)]
     turn_time: Duration,
 }
@@ -87,6 +87,9 @@ impl Flags {
         // The next tick is the retry.
         spec.attempts = Some(NonZeroU32::MIN);
         spec.timeout = Some(self.turn_time.max(spec.effective_timeout().duration()).into());
+        if let Some(variable) = spec.key_env.as_ref().filter(|variable| std::env::var_os(variable).is_none()) {
+            return Err(Failure::Usage(format!("`{variable}` is not set; put the model's key in it")));
+        }
         let model = HttpModel::new(&spec).map_err(|why| Failure::Usage(format!("the model cannot be used: {why}")))?;
         let plays = match self.played_by_model.is_empty() {
             true => world.cast().map(str::to_owned).collect(),

@@ -59,7 +59,7 @@ async fn perform(flags: &Flags) -> Result<(), Failure> {
 async fn open_theatre(port: u16, play: &Play) -> Result<Theatre, Failure> {
     let refuse = |error| Failure::Usage(format!("cannot serve on port {port}: {error}; try `--serve` with no port"));
     let theatre = Theatre::open(port, play.setting()).await.map_err(refuse)?;
-    note(&format!("Watch at {}", theatre.url()));
+    note(&format!("Open this page, and press Begin: {}", theatre.url()));
     Ok(theatre)
 }
 

@@ -1,10 +1,12 @@
 //! Insights, goals and changes of plan, read from the engine's events.
 
-use planwright_runtime::{AdaptationCause, Entry, ErrorKind, Event, Goal, Mind};
+use planwright_runtime::{AdaptationCause, Entry, Event, Goal, Mind};
 
 use super::Narrator;
 use crate::{
     frame::{Line, LineKind},
+    house::House,
+    play::setback::Setback,
     world::{Character, Id, Phrase, Script, uncapitalised},
 };
 
@@ -35,7 +37,7 @@ impl Narrator {
                 // Plans change all the time. That is told once, and on reflection only where a thought explains it.
                 let last = lines.last().map(|line| line.kind);
                 let is_news = match phrase {
-                    Phrase::TriesAgain | Phrase::IsSilent => last.is_none(),
+                    Phrase::TriesAgain => last.is_none(),
                     Phrase::Reconsiders => last == Some(LineKind::Insight) && lines[0].kind != LineKind::Revision,
                     _ => true,
                 };
@@ -60,22 +62,31 @@ impl Narrator {
                 let wish = entry.goal.as_ref().and_then(|goal| self.wishes.get(&(who.clone(), goal.to_string())));
                 wish.map(|wish| (LineKind::Goal, Phrase::GivesUp, wish.clone()))
             }
-            (Event::StepFailed { error, .. }, _) if error.kind == ErrorKind::Denied => {
-                Some((LineKind::Failure, Phrase::IsStopped, error.message.trim_end_matches('.').to_owned()))
-            }
-            (Event::ModelFailed { reason, .. }, _) => {
-                // A server that is down gives the same reason for every call.
-                let is_new = self.last_fault.replace(reason.clone()).as_ref() != Some(reason);
-                Some(match is_new {
-                    true => (LineKind::Failure, Phrase::IsStopped, reason.trim_end_matches('.').to_owned()),
-                    false => (LineKind::Failure, Phrase::IsSilent, String::new()),
-                })
-            }
+            _ if let Some(setback) = Setback::of(entry) => self.setback(setback),
             (_, Some(AdaptationCause::ActionFailed(_))) => revision(Phrase::TriesAgain),
             (_, Some(AdaptationCause::Reflection(_))) => revision(Phrase::Reconsiders),
             _ => None,
         };
         Vec::from_iter(sentence)
+    }
+
+    fn setback(&mut self, setback: Setback<'_>) -> Option<(LineKind, Phrase, String)> {
+        let words = match setback {
+            Setback::Denied { capability, reason } => format!("`{capability}` is {reason}"),
+            Setback::Invalid { reason } => reason.to_owned(),
+            // A server that is down gives the same reason for every call.
+            Setback::Unanswered { reason } if self.last_fault.as_deref() == Some(reason) => return None,
+            Setback::Unanswered { reason } => self.last_fault.insert(reason.to_owned()).clone(),
+        };
+        Some((LineKind::Failure, Phrase::IsStopped, words.trim_end_matches('.').to_owned()))
+    }
+
+    /// A line for each character whose model has come up with nothing in time, unless the story has said why.
+    pub(super) fn silences(&mut self, house: &House, minds: &[Mind], told: &[Line]) -> Vec<Line> {
+        let is_stopped = |who: &Id| told.iter().any(|line| line.who == **who && line.kind == LineKind::Failure);
+        let played = house.script().cast.keys().zip(minds).filter(|(_, mind)| mind.agent.model.is_some());
+        let silent = played.filter(|(who, _)| house.tick > 0 && house.outcome_for(who).is_none() && !is_stopped(who));
+        silent.map(|(who, _)| self.line(house.script(), who, LineKind::Failure, Phrase::IsSilent, "")).collect()
     }
 }
 

@@ -49,6 +49,7 @@ impl Narrator {
         let mut lines = if self.has_begun { Vec::new() } else { self.introductions(house.script()) };
         self.has_begun = true;
         lines.extend(self.inner_lives(house.script(), entries, minds));
+        lines.extend(self.silences(house, minds, &lines));
         lines.extend(self.deeds(house, minds));
         lines
     }

@@ -6,12 +6,15 @@ use super::{
     Checker, Sort, entry, items,
     vocabulary::{self, Signature},
 };
-use crate::world::{Character, Id, Motive, Pattern};
+use crate::world::{Character, Id, Kind, Motive, Pattern, word};
 
 impl Checker<'_> {
     pub(super) fn cast(&mut self) {
         self.refers(Path::ROOT.join("heiress"), &self.script.heiress, Sort::Person);
         self.refers(Path::ROOT.join("poisoner"), &self.script.poisoner, Sort::Person);
+        if self.script.poisoner == self.script.heiress {
+            self.fault(Path::ROOT.join("poisoner"), "the heiress cannot be the poisoner", "name somebody else");
+        }
         for (id, character) in &self.script.cast {
             let at = entry("cast", id);
             self.weights(at.join("personality"), &character.personality);
@@ -33,6 +36,7 @@ impl Checker<'_> {
         for (id, motive) in &self.script.goals {
             let at = entry("goals", id);
             self.pattern(at.join("task"), &motive.task, "task", &vocabulary::tasks());
+            self.furnished(at.join("task"), &motive.task);
             if motive.task.is_negated() {
                 self.fault(at.join("task"), "a task cannot be negated", "remove `not`");
             }
@@ -61,6 +65,23 @@ impl Checker<'_> {
                 self.blanks(at, thought, who_if(inference.is_about_someone()));
             }
             self.weights(at.join("temper"), &inference.temper);
+        }
+    }
+
+    /// Some tasks need a piece of furniture that they do not name.
+    fn furnished(&mut self, at: Path, task: &Pattern) {
+        let (task, kind) = match task.words(Pattern::WHO).next() {
+            Some(task @ ("destroy" | "serve")) => (task, Kind::Stove),
+            Some(task @ "report") => (task, Kind::Telephone),
+            _ => return,
+        };
+        if self.script.things_that(|it| it == kind).next().is_none() {
+            let kind = word(kind);
+            self.fault(
+                at,
+                format!("`{task}` needs a {kind}, and the house has none"),
+                format!("add a thing of `kind: {kind}`"),
+            );
         }
     }
 

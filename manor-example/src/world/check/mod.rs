@@ -12,6 +12,8 @@ use planwright_runtime::{Definition, Path, Problem, ProblemCode};
 use super::{Id, Script};
 use vocabulary::Sort;
 
+const ACTIONS: [&str; 8] = ["move", "look", "take", "give", "use", "steal", "talk", "wait"];
+
 pub(super) fn problems(script: &Script) -> Vec<Problem> {
     let mut checker = Checker { script, problems: Vec::new() };
     checker.ids();
@@ -57,6 +59,18 @@ impl Checker<'_> {
     fn policy(&mut self) {
         let rules = &self.script.policy;
         self.problems.extend(rules.iter().cloned().fold(Definition::new("manor"), Definition::rule).check());
+        for (index, condition) in
+            rules.iter().enumerate().filter_map(|(index, rule)| Some((index, rule.deny.as_ref()?)))
+        {
+            for (reference, name) in condition.compared_texts() {
+                let at = Path::ROOT.join("policy").join(index).join("deny");
+                match reference.to_string().as_str() {
+                    "action.capability" => self.among(at, name, "action", ACTIONS),
+                    "action.agent" => self.refers(at, name, Sort::Person),
+                    _ => {}
+                }
+            }
+        }
         for (index, _) in rules.iter().enumerate().filter(|(_, rule)| rule.hold.is_some()) {
             let at = Path::ROOT.join("policy").join(index).join("hold");
             self.fault(at, "nobody could approve a held action in the manor", "use `deny`");

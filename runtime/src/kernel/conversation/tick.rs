@@ -15,11 +15,11 @@ impl State {
         let step = (!self[item].is_goal()).then(|| self.question(item));
         let mut lines = vec![mind.briefing(step.as_deref().unwrap_or(&mind.thinking))];
         lines.extend(agent.last.as_ref().map(|last| format!("Last turn: {}", last.text)));
-        let mut question = self.cut(lines.join("\n"));
-        question += &match step {
-            Some(step) => format!("\n\nYour step now, for {}: {step}", goal.goal.name),
-            None => "\n\nDo what seems best.".to_owned(),
+        let ask = match step {
+            Some(step) => format!(include_str!("step.txt"), goal = goal.goal.name, step = step),
+            None => "Do what seems best.".to_owned(),
         };
+        let question = format!("{}\n\n{ask}", self.cut(lines.join("\n")));
         let mut request = ModelRequest::new(system.trim(), question.trim());
         request.one_call = true;
         request

@@ -89,7 +89,7 @@ fn settled(state: &State, item: ItemId, output: Arc<Value>) -> Result<Event, Goa
             Ok(unplanned(state, item, format!("its plan has nothing to do, but {}", unmet.reason)))
         }
         Err(unmet) if state.goal_of(item).goal.standing => {
-            Ok(Event::GoalResting { item, reason: Some(AdaptationCause::GoalUnmet(unmet).to_string()) })
+            Ok(Event::GoalResting { item, reason: AdaptationCause::GoalUnmet(unmet).to_string() })
         }
         Err(unmet) => Err(unmet),
     }
@@ -97,7 +97,7 @@ fn settled(state: &State, item: ItemId, output: Arc<Value>) -> Result<Event, Goa
 
 pub(super) fn reached(state: &State, item: ItemId, output: Arc<Value>) -> Event {
     match state.goal_of(item).goal.standing {
-        true => Event::GoalResting { item, reason: None },
+        true => Event::GoalMet { item },
         false => Event::GoalAchieved { item, output },
     }
 }
@@ -109,7 +109,7 @@ pub(super) fn unplanned(state: &State, item: ItemId, reason: String) -> Event {
     let has_hope =
         goal.goal.standing || state.spending.went_unanswered(item) || waited < agent.descriptor.effective_patience();
     match state[item].is_goal() && agent.ticks() && has_hope {
-        true => Event::GoalResting { item, reason: Some(reason) },
+        true => Event::GoalResting { item, reason },
         false => Event::PlanningFailed { item, reason },
     }
 }

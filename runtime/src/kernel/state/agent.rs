@@ -6,7 +6,9 @@ use std::{
     sync::Arc,
 };
 
-use planwright_engine_api::{AgentDescriptor, AgentName, Context, GoalName, Memories, Memory, StepFailure, Trust};
+use planwright_engine_api::{
+    AgentDescriptor, AgentName, Context, Fate, GoalName, Memories, Memory, StepFailure, Trust,
+};
 use serde_json::Value;
 
 use super::{Inconsistent, State, pace::Pace};
@@ -23,7 +25,7 @@ pub struct Agent {
     pub(in crate::kernel) descriptor: Arc<AgentDescriptor>,
     /// The roots of those goals.
     pub(in crate::kernel) goals: Vec<ItemId>,
-    pub(in crate::kernel) ended: Vec<GoalName>,
+    pub(in crate::kernel) ended: Vec<(GoalName, Fate)>,
     /// None before its first tick.
     pub(in crate::kernel) tick: Option<u64>,
     pub(in crate::kernel) view: Arc<str>,

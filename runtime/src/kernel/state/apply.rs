@@ -43,7 +43,8 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         Event::MessageReceived { agent, text, key } => state.receive_message(agent, text, key.as_ref())?,
         Event::GoalFormed { agent, name, goal, params } => state.form_goal(agent, name, goal, params)?,
         Event::GoalRevised { item, goal, params } => state.revise_goal(state.root(*item)?, goal, params),
-        Event::GoalResting { item, reason } => state.rest(state.root(*item)?, reason.is_some()),
+        Event::GoalResting { item, reason: _ } => state.rest_stuck(state.root(*item)?),
+        Event::GoalMet { item } => state.rest_met(state.root(*item)?),
 
         Event::Observed { agent, tick, resolves: _, view, facts, beliefs, memories, trust } => {
             let agent = state.known_agent(agent)?;

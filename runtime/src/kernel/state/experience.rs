@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use planwright_engine_api::{ActionFailure, AdaptationCause, AgentName, Fact, Memory, Reflection};
+use planwright_engine_api::{ActionFailure, AdaptationCause, AgentName, Fact, Fate, Memory, Reflection};
 use serde_json::{Map, Value};
 
 use super::{Inconsistent, Kind, Phase, Planning, Sort, State};
@@ -171,16 +171,17 @@ impl State {
                 self.agent_mut(owner).is_reflecting = false;
             }
             Sort::Goal if self[owner].has_mind() => {
-                let (text, importance) = match (&self[root].error, &self[root].phase) {
-                    (None, _) => (format!("You achieved your goal {name}."), importance::GOAL_ACHIEVED),
-                    (Some(why), Phase::Cancelled) => (format!("You gave up {name}: {why}"), importance::GOAL_LOST),
-                    (Some(why), _) => (format!("Your goal {name} failed: {why}"), importance::GOAL_LOST),
+                let (fate, text) = match (&self[root].error, &self[root].phase) {
+                    (None, _) => (Fate::Achieved, format!("You achieved your goal {name}.")),
+                    (Some(why), Phase::Cancelled) => (Fate::Abandoned, format!("You gave up {name}: {why}")),
+                    (Some(why), _) => (Fate::Failed, format!("Your goal {name} failed: {why}")),
                 };
+                let importance = if fate == Fate::Achieved { importance::GOAL_ACHIEVED } else { importance::GOAL_LOST };
                 let agent = self.agent_mut(owner);
                 Arc::make_mut(&mut agent.descriptor).goals.remove(&name);
                 agent.goals.retain(|&other| other != root);
-                agent.ended.retain(|earlier| *earlier != name);
-                agent.ended.push(name);
+                agent.ended.retain(|(earlier, _)| *earlier != name);
+                agent.ended.push((name, fate));
                 agent.ended.drain(..agent.ended.len().saturating_sub(ENDED_KEPT));
                 agent.note(Arc::new(Memory::new(text, importance, agent.now())));
             }

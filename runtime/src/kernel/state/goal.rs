@@ -1,10 +1,6 @@
-//! Goals and messages: the roots of a case's trees, and the order in which they may start.
+//! Goals, messages and reflections: the roots of a case's trees, and how they come and change.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeSet, HashMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::HashSet, sync::Arc};
 
 use planwright_engine_api::{
     AgentName, CapabilityName, Goal, GoalName, Intent, Memory, PlanNode, StrategyId, Template, Urgency,
@@ -65,17 +61,6 @@ pub(in crate::kernel) struct Failing {
     pub(in crate::kernel) abandoned: bool,
 }
 
-/// Which goals and messages are open, kept sorted so that starting one never looks at all the others.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Roots {
-    /// How many goals and messages have not ended.
-    pub(super) open: usize,
-    active: BTreeSet<(Reverse<i32>, usize)>,
-    unplanned: BTreeSet<(Reverse<i32>, usize)>,
-    messages: usize,
-    last_message: HashMap<AgentName, usize>,
-}
-
 impl GoalState {
     pub(in crate::kernel) fn is_goal(&self) -> bool {
         matches!(self.sort, Sort::Goal)
@@ -128,9 +113,8 @@ impl State {
     pub(super) fn revise_goal(&mut self, root: ItemId, goal: &Goal, params: &Arc<Value>) {
         [root].into_iter().chain(self.descendants(root)).for_each(|item| self.unfile(item));
         let (index, old) = (self[root].goal, self.goal_of(root));
-        let (owner, name, rank) = (old.owner, old.goal.name.clone(), (Reverse(old.goal.priority), index));
-        self.roots.active.remove(&rank);
-        self.roots.unplanned.remove(&rank);
+        let (owner, name) = (old.owner, old.goal.name.clone());
+        self.unrank(root);
 
         let goal = self.put_goal(owner, &name, goal);
         let how = |it: &Goal| (it.steps.clone(), it.task.clone(), it.hddl.clone(), it.strategy.clone());
@@ -155,17 +139,26 @@ impl State {
         goal
     }
 
+    /// A model that gave no answer has said nothing against the goal.
+    pub(super) fn rest_stuck(&mut self, root: ItemId) {
+        if !self.spending.went_unanswered(root) {
+            let now = self.agent_of(root).now();
+            self.goal_mut(root).stuck_since.get_or_insert(now);
+        }
+        self.rest(root);
+    }
+
+    /// What has achieved its goal is not to be undone.
+    pub(super) fn rest_met(&mut self, root: ItemId) {
+        self.goal_mut(root).undoable.clear();
+        self.rest(root);
+    }
+
     /// Drops a goal's plan, and all that it has done: the next one starts from the beginning.
-    pub(super) fn rest(&mut self, root: ItemId, is_stuck: bool) {
-        let is_to_blame = is_stuck && !self.spending.went_unanswered(root);
+    fn rest(&mut self, root: ItemId) {
         self.drop_plan(root);
         self.keep_steps(root, &[]);
         self.task(root).review = None;
-        let (now, goal) = (self.agent_of(root).now(), self.goal_mut(root));
-        goal.stuck_since = goal.stuck_since.or(is_to_blame.then_some(now)).filter(|_| is_stuck);
-        if !is_stuck {
-            goal.undoable.clear();
-        }
     }
 
     /// A message opens a case that has ended, and the messages before it then have no say in how it ends.
@@ -233,37 +226,6 @@ impl State {
             Arc::make_mut(&mut goal).capabilities = Some(shared);
         }
         (agent.urgency(&goal), goal)
-    }
-
-    /// Takes note of what has become of a goal or a message, and tells those that it was in the way of.
-    pub(super) fn refresh_root(&mut self, root: ItemId) {
-        let (index, ended) = (self[root].goal, self[root].phase.has_ended());
-        if self.goals[index].is_goal() && !self.agent_of(root).ticks() {
-            let (rank, planned) = ((Reverse(self.goals[index].goal.priority), index), self[root].expansion().is_some());
-            super::agenda::put(&mut self.roots.active, rank, !ended);
-            super::agenda::put(&mut self.roots.unplanned, rank, !ended && !planned);
-        }
-        for waiter in [root].into_iter().chain(std::mem::take(&mut self.goals[index].waiters)) {
-            self.refresh(waiter);
-            if let Some(other) = self.in_the_way_of(waiter).filter(|_| self[waiter].phase == Phase::Pending) {
-                self.goals[other].waiters.push(waiter);
-            }
-        }
-    }
-
-    /// What must get further before this root may start. For a message that is the one before it. For a goal it is a
-    /// higher goal that has no plan yet, or whose plan writes with one of this goal's capabilities. The goals of an
-    /// agent that ticks are in nobody's way, since they take turns.
-    pub(super) fn in_the_way_of(&self, root: ItemId) -> Option<usize> {
-        let own = self.goal_of(root);
-        if let Some(message) = own.message() {
-            return message.previous.filter(|&previous| !self[self.goals[previous].root].phase.has_ended());
-        }
-        self[root].expansion().filter(|_| !self.agent_of(root).ticks())?;
-        let higher = ..(Reverse(own.goal.priority), 0);
-        let overlaps = |(_, other): &&(_, usize)| !self.goals[*other].writes.is_disjoint(&own.writes);
-        let rival = || self.roots.active.range(higher).rev().take_while(|_| !own.writes.is_empty()).find(overlaps);
-        self.roots.unplanned.range(higher).next_back().or_else(rival).map(|&(_, other)| other)
     }
 }
 
