@@ -1,11 +1,13 @@
 //! The seam to where cases are kept.
 
-use std::{any::Any, fmt, str::FromStr};
+use std::{any::Any, fmt, str::FromStr, sync::Arc};
 
 use async_trait::async_trait;
 use planwright_engine_api::{CaseId, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::MemoryStore;
 
 /// Keeps each case as a list of events, with a claim that admits one driver and a mailbox for everyone else.
 ///
@@ -48,6 +50,11 @@ pub trait Journal: Send + Sync {
     ///
     /// The claim goes on, and the id is as if it had never been used.
     async fn remove(&self, claim: &Claim) -> Result<(), JournalError>;
+
+    /// Where the same store keeps what outlasts a case, if it can. An engine uses that unless it is given another.
+    fn memory(&self) -> Option<Arc<dyn MemoryStore>> {
+        None
+    }
 }
 
 /// The sole right to append to one case, until it is dropped.
@@ -221,7 +228,7 @@ pub enum JournalError {
 }
 
 #[async_trait]
-impl<J: Journal + ?Sized> Journal for std::sync::Arc<J> {
+impl<J: Journal + ?Sized> Journal for Arc<J> {
     async fn claim(&self, case: &CaseId) -> Result<Claim, JournalError> {
         (**self).claim(case).await
     }
@@ -248,5 +255,9 @@ impl<J: Journal + ?Sized> Journal for std::sync::Arc<J> {
 
     async fn remove(&self, claim: &Claim) -> Result<(), JournalError> {
         (**self).remove(claim).await
+    }
+
+    fn memory(&self) -> Option<Arc<dyn MemoryStore>> {
+        (**self).memory()
     }
 }

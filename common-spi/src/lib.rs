@@ -9,18 +9,23 @@
 //! | which goals it takes up, changes and ends | [`GoalFormationStrategy`] |
 //! | who proposes plans and answers | [`Model`], [`ModelFactory`] |
 //! | which proposal wins | [`ConsensusRule`] |
-//! | which actions may run | [`Guard`] |
+//! | which actions may run | [`Guard`], [`RiskClassifier`] |
+//! | which worker gets an action | [`RoutingSignal`] |
 //! | who does an action | [`Worker`], [`WorkerFactory`] |
 //! | where cases are kept | [`Journal`] |
+//! | where what outlasts them is kept | [`MemoryStore`], [`Embedder`] |
 //!
-//! The feature `testing` adds a scripted model, and the conformance suite for journals.
+//! The feature `testing` adds a scripted model, and the conformance suites for journals and memory stores.
 
 mod consensus;
 mod guard;
 mod journal;
+mod memory;
 mod model;
 mod planning;
 mod reflection;
+mod risk;
+mod routing;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod worker;
@@ -29,6 +34,7 @@ pub use async_trait::async_trait;
 pub use consensus::{Ballot, Call, ConsensusRule, Poll, Suggestion};
 pub use guard::{Action, Guard, Ruling};
 pub use journal::{CaseStatus, CaseSummary, Claim, Commit, Journal, JournalError, Letter};
+pub use memory::{Embedder, Match, MemoryError, MemoryStore, Query, Selection};
 pub use model::{
     Chunk, Listener, Model, ModelError, ModelFactory, ModelReply, ModelRequest, Stop, Tokens, Tool, ToolCall, Unusable,
     Utterance,
@@ -37,5 +43,7 @@ pub use planning::{
     Decomposed, Decomposition, DecompositionRequest, DecompositionStrategy, GoalDecomposer, PlanRevisionStrategy,
 };
 pub use reflection::{GoalChange, GoalFormationStrategy, Insight, ReflectionRequest, ReflectionStrategy};
+pub use risk::RiskClassifier;
+pub use routing::{Assessment, Candidate, RoutingSignal, WorkerRecord};
 pub use tokio_util::sync::CancellationToken;
 pub use worker::{Job, WithEnv, WorkError, Worker, WorkerFactory};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use planwright_engine_api::{
     AdaptationContext, AgentDescriptor, AgentName, CompoundTask, Context, DagPlan, Definition, Expansion, FinishedStep,
-    Goal, Likeness, Mind, Problem, StepFailure, StrategyId,
+    Goal, Likeness, Mind, Note, Personality, Precedent, Problem, StepFailure, StrategyId,
 };
 use serde_json::{Map, Value};
 
@@ -94,6 +94,12 @@ pub struct DecompositionRequest {
     pub reusable: Vec<FinishedStep>,
     /// The agent's mind, if it ticks or reflects.
     pub mind: Option<Arc<Mind>>,
+    /// The agent's lasting memories that bear on the goal, best first. If it has a mind, they are in that too.
+    pub memories: Arc<[Note]>,
+    /// For a goal's first plan: plans in good standing that have worked for goals in like words, nearest first.
+    pub precedents: Arc<[Precedent]>,
+    /// The agent's personality, as experience has left it.
+    pub personality: Option<Personality>,
     /// The agent's model, if it has one.
     pub model: Option<Arc<dyn Model>>,
 }
@@ -119,6 +125,9 @@ impl DecompositionRequest {
             failures: Vec::new(),
             reusable: Vec::new(),
             mind: None,
+            memories: Arc::default(),
+            precedents: Arc::default(),
+            personality: None,
             model: None,
             definition,
             goal,

@@ -8,7 +8,7 @@ use std::{
 
 use async_trait::async_trait;
 use planwright_engine_api::{
-    AgentDescriptor, AgentName, Capability, CapabilityName, CaseId, Context, Definition, Lookup, Scope, StepId,
+    AgentDescriptor, AgentName, Capability, CapabilityName, CaseId, Context, Definition, Lookup, Note, Personality, Scope, StepId, WorkerName,
     Variable, WorkerSpec,
 };
 use serde_json::Value;
@@ -57,6 +57,16 @@ pub struct Job {
     pub step: StepId,
     /// The facts, as they were when the attempt started.
     pub context: Context,
+    /// Which of the capability's `workers` it is for, if it has several.
+    pub worker: Option<WorkerName>,
+    /// That worker's personality, or else the agent's, as experience has left it.
+    pub personality: Option<Personality>,
+    /// The agent's lasting memories that were recalled for this action, or else for its goal, best first.
+    pub memories: Arc<[Note]>,
+    /// The same for all the actions of this capability in one `scope`, and different for every other scope and case.
+    pub instance: String,
+    /// What the capability's `keeps` has made of the earlier actions in that scope: at first null.
+    pub state: Arc<Value>,
     /// The model that the capability names, or else the agent's, if there is one.
     pub model: Option<Arc<dyn Model>>,
     /// Fires when the attempt times out, its case is cancelled, or its driver is stopping. It is for work that does not
@@ -78,15 +88,33 @@ impl Job {
             agent: AgentDescriptor::DEFAULT.into(),
             step: StepId::default(),
             context: Context::default(),
+            worker: None,
+            personality: None,
+            memories: Arc::default(),
+            instance: String::new(),
+            state: Arc::default(),
             model: None,
             cancellation: CancellationToken::new(),
             last_words: Arc::default(),
         }
     }
 
-    /// What templates in a worker's settings can name: `context`, `input` and `env`.
+    /// What templates in a worker's settings can name: `context`, `input`, `state`, `memories` and `env`.
     pub fn scope(&self) -> impl Scope {
-        WithEnv(self.context.bind(Variable::Input, &self.input))
+        WithEnv(Given(self))
+    }
+}
+
+struct Given<'a>(&'a Job);
+
+impl Scope for Given<'_> {
+    fn lookup(&self, variable: Variable, key: Option<&str>) -> Lookup<'_> {
+        match (variable, key) {
+            (Variable::Input, _) => Lookup::within(&self.0.input, key),
+            (Variable::State, _) => Lookup::within(&self.0.state, key),
+            (Variable::Memories, None) => Value::from_iter(self.0.memories.iter().map(|it| it.text.as_str())).into(),
+            _ => self.0.context.lookup(variable, key),
+        }
     }
 }
 

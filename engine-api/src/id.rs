@@ -87,6 +87,8 @@ ids! {
     MethodName;
     /// Names a model in its definition.
     ModelName;
+    /// Names a note in its memory store.
+    NoteId;
     /// Names something that a case asks of the outside, such as an approval.
     RequestId;
     /// Names an MCP server in its definition.
@@ -97,4 +99,6 @@ ids! {
     StrategyId;
     /// Names a task in its definition.
     TaskName;
+    /// Names one of a capability's workers, or a person of the team.
+    WorkerName;
 }

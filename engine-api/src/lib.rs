@@ -37,7 +37,7 @@ pub use adaptation::{
 pub use check::{PlanCheck, Position, Problem, ProblemCode, nearest};
 pub use context::{Context, MAX_VALUE_DEPTH, nests_too_deep};
 pub use definition::{
-    AgentDescriptor, Capability, Catalog, Consensus, Definition, Dispatch, DomainSpec, Goal, HddlGoal, HttpSpec,
+    Abandon, Classifier, Escalation, Human, Member, Quorum, Rating, Remember, Routing, SignalSpec, WorkerScope, AgentDescriptor, Capability, Catalog, Consensus, Definition, Dispatch, DomainSpec, Goal, HddlGoal, HttpSpec,
     Limits, McpTool, Method, ModelSpec, Named, Otherwise, Price, Provider, Reflecting, ReviewedPlan, ReviewedPlans,
     Revise, Risk, Rule, ServerSpec, Step, Task, Urgency, Wait, WorkerSpec,
 };
@@ -48,13 +48,13 @@ pub use expression::{
 pub use fact::Fact;
 pub use id::{
     AgentName, CapabilityName, CaseId, DomainName, GoalName, MethodName, ModelName, RequestId, ServerName, StepId,
-    StrategyId, TaskName,
+    StrategyId, TaskName, NoteId, WorkerName,
 };
-pub use mind::{Fate, Memories, Memory, MentalFunction, Mind, Outline, OutlineStep, Personality, Recall, Trust};
+pub use mind::{Embedding, Note, NoteKind, Profile, Shelf, keywords, stems, Fate, Memories, Memory, MentalFunction, Mind, Outline, OutlineStep, Personality, Remembering, Trust};
 pub use path::{Path, Segment};
 pub use plan::{
     Assumption, BranchingPlan, CompoundTask, DagPlan, Defect, Defects, Expansion, Flow, Intent, Join, LeafTask,
-    Likeness, LinearPlan, MAX_TASK_DEPTH, PlanNode, Repeat, Stage, TaskNode, Undo,
+    Likeness, LinearPlan, MAX_TASK_DEPTH, PlanNode, Precedent, Repeat, Stage, TaskNode, Undo,
 };
 pub use schema::{Schema, Violation};
 pub use time::{Period, PeriodError, Timestamp};

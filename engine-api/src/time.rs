@@ -3,7 +3,7 @@
 use std::{
     borrow::Cow,
     fmt,
-    ops::Add,
+    ops::{Add, Sub},
     str::FromStr,
     time::{Duration, UNIX_EPOCH},
 };
@@ -111,6 +111,14 @@ impl Add<Duration> for Timestamp {
 
     fn add(self, duration: Duration) -> Timestamp {
         Timestamp(self.0.saturating_add(duration.as_millis().try_into().unwrap_or(u64::MAX)))
+    }
+}
+
+impl Sub<Duration> for Timestamp {
+    type Output = Timestamp;
+
+    fn sub(self, duration: Duration) -> Timestamp {
+        Timestamp(self.0.saturating_sub(duration.as_millis().try_into().unwrap_or(u64::MAX)))
     }
 }
 

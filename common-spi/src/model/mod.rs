@@ -9,6 +9,7 @@ use std::{fmt, sync::Arc};
 use async_trait::async_trait;
 use planwright_engine_api::ModelSpec;
 
+use crate::Embedder;
 pub use reply::{ModelReply, Stop, Tokens, ToolCall};
 pub use request::{Chunk, Listener, ModelRequest, Tool, Utterance};
 
@@ -30,6 +31,11 @@ pub trait Model: Send + Sync {
 pub trait ModelFactory: Send + Sync {
     /// The model for `spec`, or why there can be none. It must be quick, and must neither connect nor read a key.
     fn build(&self, spec: &ModelSpec) -> Result<Arc<dyn Model>, String>;
+
+    /// Likewise for a definition's `embeddings`.
+    fn embedder(&self, _spec: &ModelSpec) -> Result<Arc<dyn Embedder>, String> {
+        Err("this engine's models give no embeddings".to_owned())
+    }
 }
 
 /// Why a model gave no answer, sorted by remedy. Each message names the cause.

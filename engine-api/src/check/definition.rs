@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{agents::unfit_weights, expressions::Visible, workers::check_worker};
+use super::{agents::{unfit_abandon, unfit_weights}, expressions::Visible, workers::check_worker};
 use crate::{
     AgentDescriptor, Capability, CapabilityName, Catalog, Context, Definition, Goal, MAX_VALUE_DEPTH, Path, PlanCheck,
-    Problem, ProblemCode, Rule, Schema, StrategyId, TaskName, Variable, nests_too_deep, schema::Types,
+    Problem, ProblemCode, Schema, StrategyId, TaskName, Variable, nests_too_deep, schema::Types,
 };
 
 impl Definition {
@@ -19,6 +19,7 @@ impl Definition {
         self.check_models(&mut problems);
         self.check_agents(&mut problems);
         self.check_servers(&mut problems);
+        self.check_team(&mut problems);
         self.check_reviewed(&mut problems);
         for capability in self.capabilities.iter() {
             check_capability(
@@ -48,9 +49,7 @@ impl Definition {
         for (at, goal) in self.placed_goals() {
             self.check_goal(goal, &constants, &at, &mut problems);
         }
-        for (index, rule) in self.policy.iter().enumerate() {
-            check_rule(rule, &Path::ROOT.join("policy").join(index), &mut problems);
-        }
+        self.check_policy(&mut problems);
         problems
     }
 
@@ -101,6 +100,8 @@ impl Definition {
         check_catalog(&self.domains, &Path::ROOT.join("domains"), problems);
         check_catalog(&self.servers, &Path::ROOT.join("servers"), problems);
         check_catalog(&self.models, &Path::ROOT.join("models"), problems);
+        check_catalog(&self.team, &Path::ROOT.join("team"), problems);
+        check_catalog(&self.classifiers, &Path::ROOT.join("classifiers"), problems);
         check_catalog(&self.goals, &Path::ROOT.join("goals"), problems);
         check_catalog(&self.agents, &Path::ROOT.join("agents"), problems);
         for agent in self.agents.iter() {
@@ -157,6 +158,7 @@ impl Definition {
         problems.extend(goal.task.as_ref().and_then(|task| unknown_task(self, task, &at.join("task"))));
         problems.extend(unknown_capabilities(self, goal.capabilities.as_deref(), at));
         problems.extend(goal.demands.iter().flat_map(|demands| unfit_weights(demands, at.join("demands"))));
+        problems.extend(unfit_abandon(goal.abandon, at));
         Visible::default().check_map(&goal.with, &at.join("with"), problems);
         goal.achieved.iter().for_each(|achieved| Visible::default().check(achieved, &at.join("achieved"), problems));
         if let Some(hddl) = &goal.hddl {
@@ -186,8 +188,19 @@ fn check_capability(capability: &Capability, at: &Path, problems: &mut Vec<Probl
 
     let before = Visible::default().with(Variable::Input, input);
     capability.requires.iter().for_each(|requires| before.check(requires, &at.join("requires"), problems));
-    capability.worker.iter().for_each(|worker| check_worker(worker, &before, &at.join("worker"), problems));
-    before.with(Variable::Output, output).check_map(&capability.effects, &at.join("effects"), problems);
+    for (within, worker) in capability.declared_workers() {
+        check_worker(worker, &before, &at.extended(&within), problems);
+    }
+    for (index, skill) in capability.skills.iter().enumerate() {
+        before.check_template(skill, &at.join("skills").join(index), problems);
+    }
+    capability.recall.iter().for_each(|cue| before.check_template(cue, &at.join("recall"), problems));
+
+    let after = before.with(Variable::Output, output);
+    after.check_map(&capability.effects, &at.join("effects"), problems);
+    capability.remember.iter().for_each(|it| after.check_template(&it.text, &at.join("remember").join("text"), problems));
+    let with_state = after.with(Variable::State, None);
+    capability.keeps.iter().for_each(|keeps| with_state.check_template(keeps, &at.join("keeps"), problems));
 }
 
 fn sound_schema<'a>(schema: Option<&'a Schema>, at: &Path, problems: &mut Vec<Problem>) -> Option<&'a Schema> {
@@ -196,27 +209,6 @@ fn sound_schema<'a>(schema: Option<&'a Schema>, at: &Path, problems: &mut Vec<Pr
     let hint = "a schema looks like `{ type: object, required: [n], properties: { n: { type: integer } } }`";
     problems.push(Problem::new(ProblemCode::InvalidSchema, at.extended(&fault.path), message).hint(hint));
     None
-}
-
-fn check_rule(rule: &Rule, at: &Path, problems: &mut Vec<Problem>) {
-    let conditions = [("deny", &rule.deny), ("hold", &rule.hold), ("allow", &rule.allow)];
-    let given: Vec<_> =
-        conditions.into_iter().filter_map(|(key, condition)| Some((key, condition.as_ref()?))).collect();
-    if given.len() != 1 {
-        let code = if given.is_empty() { ProblemCode::MissingKey } else { ProblemCode::InvalidValue };
-        let problem = Problem::new(code, at.clone(), "a rule has exactly one of `deny`, `hold` and `allow`");
-        problems.push(problem.hint("write one rule for each"));
-    }
-    if rule.expires.is_some() && rule.hold.is_none() {
-        let problem = Problem::new(ProblemCode::InvalidValue, at.join("expires"), "only a `hold` rule can expire");
-        problems.push(problem.hint("remove `expires`"));
-    }
-    let fields = ["capability", "input", "risk", "step", "goal", "agent"].map(|field| (field, true));
-    let action = serde_json::json!({ "properties": Value::from_iter(fields), "additionalProperties": false });
-    let action = Schema::from(action);
-    for (key, condition) in given {
-        Visible::default().with(Variable::Action, Some(&action)).check(condition, &at.join(key), problems);
-    }
 }
 
 fn check_catalog<T>(catalog: &Catalog<T>, at: &Path, problems: &mut Vec<Problem>) {

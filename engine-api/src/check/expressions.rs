@@ -127,3 +127,9 @@ impl<'a> Visible<'a> {
         })
     }
 }
+
+/// The schema of a variable that has these fields, and no others.
+pub(super) fn closed<'a>(fields: impl IntoIterator<Item = &'a str>) -> Schema {
+    let properties = serde_json::Value::from_iter(fields.into_iter().map(|field| (field, true)));
+    serde_json::json!({ "properties": properties, "additionalProperties": false }).into()
+}

@@ -5,7 +5,9 @@ mod definition;
 mod expressions;
 mod models;
 mod plan;
+mod policy;
 mod reviewed;
+mod routing;
 mod step;
 mod warnings;
 mod workers;
@@ -110,7 +112,7 @@ pub enum ProblemCode {
     RivalSaves,
     /// A warning: a method can never be used.
     UnreachableMethod,
-    /// A warning: a rule compares `action.capability` with a name that is no capability.
+    /// A warning: a rule compares `action.capability` or `action.rating` with a name that it never has.
     NeverMatches,
 }
 

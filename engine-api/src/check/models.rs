@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::definition::{negative, zero};
-use crate::{Consensus, Definition, ModelName, ModelSpec, Path, Problem, ProblemCode, WorkerSpec};
+use crate::{Consensus, Definition, ModelName, ModelSpec, Path, Price, Problem, ProblemCode, WorkerSpec};
 
 impl Definition {
     pub(super) fn check_models(&self, problems: &mut Vec<Problem>) {
@@ -14,9 +14,14 @@ impl Definition {
             let at = Path::ROOT.join("agents").join(agent.name.as_str()).join("model");
             problems.extend(self.absent_model(agent.model.as_ref(), at));
         }
-        for capability in self.capabilities.iter() {
-            if let Some(WorkerSpec::Prompt { model, .. }) = &capability.worker {
-                let at = Path::ROOT.join("capabilities").join(capability.name.as_str()).join("worker");
+        if let Some(model) = &self.embeddings {
+            let mut model = model.clone();
+            // Its calls are not among those that the limits count, so it needs no price.
+            (model.name, model.price) = ("embeddings".into(), model.price.or(Some(Price { input: 0.0, output: 0.0 })));
+            self.check_model(&model, &Path::ROOT.join("embeddings"), problems);
+        }
+        for (at, worker) in self.placed_workers() {
+            if let WorkerSpec::Prompt { model, .. } = worker {
                 problems.extend(self.absent_model(model.as_ref(), at.join("model")));
             }
         }

@@ -5,7 +5,7 @@ use super::{
     expressions::Visible,
 };
 use crate::{
-    Capability, CompoundTask, Context, Flow, Intent, Join, LeafTask, Path, PlanCheck, PlanNode, Problem, ProblemCode,
+    Capability, CompoundTask, Context, Dispatch, Flow, Intent, Join, LeafTask, Path, PlanCheck, PlanNode, Problem, ProblemCode,
     Schema, Step, TaskNode, Variable,
     schema::{Part, Types},
 };
@@ -16,6 +16,7 @@ impl PlanCheck<'_> {
             problems.extend(unfit_name(&node.id, &at.join("id")));
         }
         problems.extend(misplaced_facts(node, at));
+        problems.extend(self.unfit_companion(node, at));
         let visible = check_flow(node, visible.clone(), at, problems);
         self.target(node, &visible, at, problems);
 
@@ -28,6 +29,22 @@ impl PlanCheck<'_> {
             let visible = after.with(Variable::Input, capability.and_then(|it| it.input.as_ref()));
             self.target(&undo, &visible, &at.join("undo"), problems);
         }
+    }
+
+    /// A companion may be stopped at any moment, and nothing waits to learn how it has ended.
+    fn unfit_companion(self, node: &PlanNode, at: &Path) -> Option<Problem> {
+        let (why, hint) = match node.capability(self.definition) {
+            _ if !node.flow().companion => return None,
+            _ if self.definition.dispatch == Dispatch::Sequential => {
+                ("runs beside other steps, but `dispatch` is `sequential`", "remove one of the two")
+            }
+            _ if node.flow().undo.is_some() => ("cannot be undone", "remove `undo`"),
+            Some(it) if it.is_repeatable() && !it.is_of_world() => return None,
+            Some(_) => ("may be stopped at any moment, so its capability must be repeatable", "see `risk` and `repeatable`"),
+            None if matches!(node.task, TaskNode::Leaf(LeafTask::Invoke(_))) => return None,
+            None => ("does one capability, and no task or intent", "to keep it going, give it `repeat`"),
+        };
+        Some(Problem::new(ProblemCode::InvalidValue, at.join("companion"), format!("a companion {why}")).hint(hint))
     }
 
     fn target(self, node: &PlanNode, visible: &Visible<'_>, at: &Path, problems: &mut Vec<Problem>) {

@@ -5,7 +5,7 @@ mod nulls;
 use std::collections::HashMap;
 
 use crate::{
-    Context, DagPlan, Definition, Expression, Goal, Method, Path, PlanNode, Problem, ProblemCode, Step, Task, Template,
+    Context, DagPlan, Definition, Expression, Goal, Method, Path, PlanNode, Problem, ProblemCode, Rating, Step, Task, Template,
     Variable, WorkerSpec,
 };
 
@@ -90,12 +90,19 @@ impl Definition {
     fn idle_rules(&self, warnings: &mut Vec<Problem>) {
         for (index, rule) in self.policy.iter().enumerate() {
             for (key, condition) in [("deny", &rule.deny), ("hold", &rule.hold), ("allow", &rule.allow)] {
-                let compared = condition.iter().flat_map(Expression::compared_texts);
-                let names = compared.filter(|(reference, _)| reference.to_string() == "action.capability");
-                for (_, name) in names.filter(|(_, name)| !self.may_be_capability(name)) {
+                let at = Path::ROOT.join("policy").join(index).join(key);
+                let compared_with = |field: &'static str| {
+                    let compared = condition.iter().flat_map(Expression::compared_texts);
+                    compared.filter(move |(reference, _)| reference.to_string() == field).map(|(_, name)| name)
+                };
+                let ratings = Rating::ALL.map(Rating::as_str);
+                warnings.extend(compared_with("action.rating").filter(|name| !ratings.contains(name)).map(|name| {
+                    let message = format!("`action.rating` is never `{name}`");
+                    Problem::new(ProblemCode::NeverMatches, at.clone(), message).suggest(name, ratings)
+                }));
+                for name in compared_with("action.capability").filter(|name| !self.may_be_capability(name)) {
                     let message = format!("`action.capability` is never `{name}`, which is no capability");
-                    let at = Path::ROOT.join("policy").join(index).join(key);
-                    let warning = Problem::new(ProblemCode::NeverMatches, at, message);
+                    let warning = Problem::new(ProblemCode::NeverMatches, at.clone(), message);
                     warnings.push(match self.capability_called(name) {
                         Some(tool) => warning.hint(format!("did you mean `{}`?", tool.name)),
                         None if self.tasks.get(name).is_some() => {

@@ -7,7 +7,8 @@ use crate::{
 };
 
 pub(super) fn check_worker(worker: &WorkerSpec, visible: &Visible<'_>, at: &Path, problems: &mut Vec<Problem>) {
-    let outside = visible.clone().with(Variable::Env, None);
+    let working = visible.clone().with(Variable::Memories, None).with(Variable::State, None);
+    let outside = working.clone().with(Variable::Env, None);
     match worker {
         WorkerSpec::Value(value) => outside.check_template(value, &at.join("value"), problems),
         WorkerSpec::Prompt { prompt, .. } => outside.check_template(prompt, &at.join("prompt"), problems),
@@ -24,6 +25,9 @@ pub(super) fn check_worker(worker: &WorkerSpec, visible: &Visible<'_>, at: &Path
         }
         // What a step waits for is recorded, so it cannot come from the environment.
         WorkerSpec::Wait(wait) => check_wait(wait, visible, &at.join("wait"), problems),
+        WorkerSpec::Human(human) => {
+            human.ask.iter().for_each(|ask| working.check_template(ask, &at.join("human").join("ask"), problems));
+        }
         WorkerSpec::Mcp(_) => {}
     }
 }
@@ -52,15 +56,23 @@ fn check_wait(Wait { event, period, world }: &Wait, visible: &Visible<'_>, at: &
 }
 
 impl Definition {
+    /// The workers of every capability, each with its path.
+    pub(super) fn placed_workers(&self) -> impl Iterator<Item = (Path, &WorkerSpec)> {
+        self.capabilities.iter().flat_map(|capability| {
+            let at = Path::ROOT.join("capabilities").join(capability.name.as_str());
+            capability.declared_workers().map(move |(within, worker)| (at.extended(&within), worker))
+        })
+    }
+
     pub(super) fn check_servers(&self, problems: &mut Vec<Problem>) {
         for server in self.servers.iter() {
             check_server(server, &Path::ROOT.join("servers").join(server.name.as_str()), problems);
         }
-        for capability in self.capabilities.iter() {
-            if let Some(WorkerSpec::Mcp(tool)) = &capability.worker
+        for (at, worker) in self.placed_workers() {
+            if let WorkerSpec::Mcp(tool) = worker
                 && self.servers.get(&tool.server).is_none()
             {
-                let at = Path::ROOT.join("capabilities").join(capability.name.as_str()).join("worker").join("mcp");
+                let at = at.join("mcp");
                 let problem =
                     Problem::new(ProblemCode::InvalidValue, at, format!("there is no server `{}`", tool.server));
                 problems.push(problem.suggest(&tool.server, self.servers.names()));

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::{AgentName, CapabilityName, Catalog, Goal, ModelName, Personality, Recall, Reflecting, Trust};
+use crate::{Abandon, AgentName, CapabilityName, Catalog, Goal, ModelName, Personality, Remembering, Reflecting, Trust};
 
 /// Who an agent is, and what it wants.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -40,12 +40,18 @@ pub struct AgentDescriptor {
     /// Its nature. It orders its goals by their `demands`, and its model is told of it.
     #[serde(skip_serializing_if = "is_default")]
     pub personality: Option<Personality>,
+    /// How far the end of each goal moves its personality, from 0, which is not at all, to 1. That outlasts the case.
+    #[serde(skip_serializing_if = "is_default")]
+    pub plasticity: f64,
+    /// When it gives up a goal that keeps failing, unless the goal says. By default it goes on while it has a plan.
+    #[serde(skip_serializing_if = "is_default")]
+    pub abandon: Option<Abandon>,
     /// Makes it keep track of its trust in others. Without this it believes everybody.
     #[serde(skip_serializing_if = "is_default")]
     pub trust: Option<Trust>,
-    /// What it keeps and recalls. Only an agent that ticks or reflects has memories.
+    /// What it keeps and recalls. Unless that is `lasting`, only an agent that ticks or reflects has memories.
     #[serde(skip_serializing_if = "is_default")]
-    pub memory: Recall,
+    pub memory: Remembering,
     /// Makes it reflect, and so change its goals.
     #[serde(skip_serializing_if = "is_default")]
     pub reflection: Option<Reflecting>,
@@ -116,6 +122,18 @@ impl AgentDescriptor {
         AgentDescriptor { personality: Some(personality), ..self }
     }
 
+    /// Lets the end of each goal move its personality this far.
+    #[must_use]
+    pub fn plasticity(self, plasticity: f64) -> Self {
+        AgentDescriptor { plasticity, ..self }
+    }
+
+    /// Sets when it gives up a goal that keeps failing.
+    #[must_use]
+    pub fn abandon(self, abandon: Abandon) -> Self {
+        AgentDescriptor { abandon: Some(abandon), ..self }
+    }
+
     /// Makes it keep track of its trust in others.
     #[must_use]
     pub fn trust(self, trust: Trust) -> Self {
@@ -124,7 +142,7 @@ impl AgentDescriptor {
 
     /// Sets what it keeps and recalls.
     #[must_use]
-    pub fn memory(self, memory: Recall) -> Self {
+    pub fn memory(self, memory: Remembering) -> Self {
         AgentDescriptor { memory, ..self }
     }
 

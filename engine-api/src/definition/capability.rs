@@ -2,12 +2,13 @@
 
 use std::{num::NonZeroU32, time::Duration};
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::is_default;
-use crate::{CapabilityName, Expression, Period, Schema, Template, TemplateMap, Wait, WorkerSpec};
+use crate::{CapabilityName, Expression, Period, Personality, Routing, Schema, Template, TemplateMap, Wait, WorkerName, WorkerSpec};
 
 /// One thing that can be done: what it takes and gives, what it needs and changes, and how safe it is to repeat.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -41,13 +42,13 @@ pub struct Capability {
     /// The fact that receives the output, unless the step names another.
     #[serde(skip_serializing_if = "is_default")]
     pub save: Option<String>,
-    /// What it can do to the world. By default `read` for a `value`, `prompt` or `wait` worker, and otherwise `write`.
+    /// What it can do to the world. By default `read` if each worker is a `value`, `prompt`, `wait` or `human`, and otherwise `write`.
     #[serde(skip_serializing_if = "is_default")]
     pub risk: Option<Risk>,
     /// Whether it is safe to run again when the outcome of a run is unknown. By default only `read` is.
     #[serde(skip_serializing_if = "is_default")]
     pub repeatable: Option<bool>,
-    /// How long one attempt may take. By default `60s`, and for a `wait` as long as it takes.
+    /// How long one attempt may take. By default `60s`, and for a `wait` or a `human` as long as it takes.
     #[serde(skip_serializing_if = "is_default")]
     pub timeout: Option<Period>,
     /// How many attempts there are in all. By default 3. Only "try again", and an unknown outcome where `repeatable`,
@@ -57,6 +58,58 @@ pub struct Capability {
     /// Who does it. A program may give a closure in its place.
     #[serde(skip_serializing_if = "is_default")]
     pub worker: Option<WorkerSpec>,
+    /// Several who can do it, by name, in place of `worker`. Routing picks one for each action. One that is `null` is
+    /// given by the program.
+    #[serde(skip_serializing_if = "is_default")]
+    pub workers: IndexMap<WorkerName, Option<WorkerSpec>>,
+    /// The skills that an action calls for. A worker that has none of them cannot have it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skills: Vec<Template>,
+    /// What it calls on in a worker's personality.
+    #[serde(skip_serializing_if = "is_default")]
+    pub demands: Option<Personality>,
+    /// How its worker is chosen, where that differs from the definition's `routing`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub routing: Routing,
+    /// How long its worker's instance and `state` live. Actions in one scope go to one worker.
+    #[serde(skip_serializing_if = "is_default")]
+    pub scope: WorkerScope,
+    /// What its worker's `state` becomes after each success, from the `state` so far (at first null), the `input` and
+    /// the `output`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keeps: Option<Template>,
+    /// What its agent's lasting memories are searched for before each action. By default its worker gets those that
+    /// were recalled for the goal.
+    #[serde(skip_serializing_if = "is_default")]
+    pub recall: Option<Template>,
+    /// What its agent remembers of each success.
+    #[serde(skip_serializing_if = "is_default")]
+    pub remember: Option<Remember>,
+}
+
+/// How long a worker's instance and state live.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WorkerScope {
+    /// For one step, with all its attempts and all the passes of its loop.
+    #[default]
+    Step,
+    /// For the innermost task around the step, or else its goal.
+    Task,
+    /// For the whole case.
+    Case,
+}
+
+/// What an agent remembers of an action.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Remember {
+    /// The memory, which may use the `input` and the `output`. If it comes out empty or null, there is none.
+    pub text: Template,
+    /// How much it matters, from 1 to 10. By default 5.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub importance: Option<u8>,
 }
 
 /// What an action can do to the world.
@@ -153,8 +206,57 @@ impl Capability {
 
     /// Declares the worker.
     #[must_use]
-    pub fn worker(self, worker: WorkerSpec) -> Self {
-        Capability { worker: Some(worker), ..self }
+    pub fn worker(self, worker: impl Into<WorkerSpec>) -> Self {
+        Capability { worker: Some(worker.into()), ..self }
+    }
+
+    /// Declares one of several workers, among whom routing picks.
+    #[must_use]
+    pub fn named_worker(mut self, name: impl Into<WorkerName>, worker: impl Into<WorkerSpec>) -> Self {
+        self.workers.insert(name.into(), Some(worker.into()));
+        self
+    }
+
+    /// Sets the skills that an action calls for.
+    #[must_use]
+    pub fn skills(self, skills: impl IntoIterator<Item = impl Into<Template>>) -> Self {
+        Capability { skills: skills.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Says what it calls on in a worker's personality.
+    #[must_use]
+    pub fn demands(self, demands: Personality) -> Self {
+        Capability { demands: Some(demands), ..self }
+    }
+
+    /// Sets how its worker is chosen.
+    #[must_use]
+    pub fn routing(self, routing: Routing) -> Self {
+        Capability { routing, ..self }
+    }
+
+    /// Sets how long its worker's instance and state live.
+    #[must_use]
+    pub fn scope(self, scope: WorkerScope) -> Self {
+        Capability { scope, ..self }
+    }
+
+    /// Says what its worker's state becomes after each success.
+    #[must_use]
+    pub fn keeps(self, state: impl Into<Template>) -> Self {
+        Capability { keeps: Some(state.into()), ..self }
+    }
+
+    /// Says what its agent's lasting memories are searched for before each action.
+    #[must_use]
+    pub fn recall(self, cue: impl Into<Template>) -> Self {
+        Capability { recall: Some(cue.into()), ..self }
+    }
+
+    /// Says what its agent remembers of each success, and how much that matters, from 1 to 10.
+    #[must_use]
+    pub fn remember(self, text: impl Into<Template>, importance: u8) -> Self {
+        Capability { remember: Some(Remember { text: text.into(), importance: Some(importance) }), ..self }
     }
 
     /// The facts that it writes: those of its `effects`, and that of its `save`.
@@ -196,11 +298,12 @@ impl Capability {
 
     /// The risk, as declared or by default.
     pub fn effective_risk(&self) -> Risk {
-        self.risk.unwrap_or(match self.worker {
-            _ if self.is_of_world() => Risk::Write,
-            Some(WorkerSpec::Value(_) | WorkerSpec::Prompt { .. } | WorkerSpec::Wait(_)) => Risk::Read,
+        let of = |worker: &Option<WorkerSpec>| match worker {
+            Some(WorkerSpec::Wait(wait)) if wait.world => Risk::Write,
+            Some(WorkerSpec::Value(_) | WorkerSpec::Prompt { .. } | WorkerSpec::Wait(_) | WorkerSpec::Human(_)) => Risk::Read,
             Some(WorkerSpec::Command { .. } | WorkerSpec::Http(_) | WorkerSpec::Mcp(_)) | None => Risk::Write,
-        })
+        };
+        self.risk.or_else(|| self.workers.values().map(of).max()).unwrap_or_else(|| of(&self.worker))
     }
 
     /// Whether it is repeatable, as declared or by default.

@@ -130,8 +130,10 @@ macro_rules! named {
 named!(
     crate::AgentDescriptor,
     crate::Capability,
+    crate::Classifier,
     crate::DomainSpec,
     crate::Goal,
+    crate::Member,
     crate::ModelSpec,
     crate::ServerSpec,
     crate::Task

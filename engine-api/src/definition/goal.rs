@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::is_default;
 use crate::{
-    CapabilityName, CompoundTask, Expression, GoalName, HddlGoal, Method, Personality, Step, StrategyId, TaskName,
+    Abandon, CapabilityName, CompoundTask, Expression, GoalName, HddlGoal, Method, Personality, Step, StrategyId, TaskName,
     Template, TemplateMap,
 };
 
@@ -52,6 +52,9 @@ pub struct Goal {
     /// When its plan is revised.
     #[serde(skip_serializing_if = "is_default")]
     pub revise: Revise,
+    /// When it is given up, if it keeps failing. By default as its agent says.
+    #[serde(skip_serializing_if = "is_default")]
+    pub abandon: Option<Abandon>,
     /// For an agent that ticks: it never ends. It rests while `achieved` holds or there is no plan, and is planned
     /// afresh each time that its plan has run.
     #[serde(skip_serializing_if = "is_default")]
@@ -133,6 +136,12 @@ impl Goal {
     #[must_use]
     pub fn revise(self, revise: Revise) -> Self {
         Goal { revise, ..self }
+    }
+
+    /// Sets when it is given up, if it keeps failing.
+    #[must_use]
+    pub fn abandon(self, abandon: Abandon) -> Self {
+        Goal { abandon: Some(abandon), ..self }
     }
 
     /// Makes it stand for ever.

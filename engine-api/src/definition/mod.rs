@@ -1,19 +1,25 @@
 //! What a user declares: the content of a case file, or of the builder.
 
+mod abandon;
 mod agent;
 mod capability;
 mod catalog;
+mod classifier;
 mod consensus;
 mod domain;
 mod goal;
+mod human;
 mod limits;
 mod model;
 mod policy;
 mod reflecting;
 mod reviewed;
+mod routing;
 mod server;
+mod staff;
 mod step;
 mod task;
+mod team;
 mod worker;
 
 use std::{collections::HashSet, path::PathBuf, sync::Arc};
@@ -23,20 +29,25 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{ModelName, StrategyId};
+pub use abandon::Abandon;
 pub use agent::{AgentDescriptor, Urgency};
-pub use capability::{Capability, Risk};
+pub use capability::{Capability, Remember, Risk, WorkerScope};
 pub use catalog::{Catalog, Named};
+pub use classifier::{Classifier, Rating};
 pub use consensus::{Consensus, Otherwise};
 pub use domain::{DomainSpec, HddlGoal};
 pub use goal::{Goal, Revise};
+pub use human::{Escalation, Human};
 pub use limits::{Dispatch, Limits};
 pub use model::{ModelSpec, Price, Provider};
-pub use policy::Rule;
+pub use policy::{Quorum, Rule};
 pub use reflecting::Reflecting;
 pub use reviewed::{ReviewedPlan, ReviewedPlans};
+pub use routing::{Routing, SignalSpec};
 pub use server::ServerSpec;
 pub use step::Step;
 pub use task::{Method, Task};
+pub use team::Member;
 pub use worker::{HttpSpec, McpTool, Wait, WorkerSpec};
 
 /// Everything that a case starts from. The case keeps its own copy, so later edits never reach it.
@@ -58,12 +69,22 @@ pub struct Definition {
     /// Models that vote on each plan and each turn, for agents that name no model of their own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub consensus: Option<Consensus>,
+    /// A model that gives embeddings, by which lasting memories are also found when they share no word with the matter
+    /// in hand. Its `provider` is `openai` or `ollama`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub embeddings: Option<ModelSpec>,
     /// MCP servers, by name. An entry `NAME.TOOL` under `capabilities` overrides single keys of that tool.
     #[serde(default, skip_serializing_if = "Catalog::is_empty")]
     pub servers: Catalog<ServerSpec>,
     /// What can be done, by name.
     #[serde(default, skip_serializing_if = "Catalog::is_empty")]
     pub capabilities: Catalog<Capability>,
+    /// People, and what is known of named workers, by name.
+    #[serde(default, skip_serializing_if = "Catalog::is_empty")]
+    pub team: Catalog<Member>,
+    /// How one of several workers is chosen, unless their capability says otherwise.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub routing: Routing,
     /// Larger jobs and the ways to do them, by name.
     #[serde(default, skip_serializing_if = "Catalog::is_empty")]
     pub tasks: Catalog<Task>,
@@ -80,6 +101,9 @@ pub struct Definition {
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "goal::one_or_many")]
     #[schemars(with = "goal::OneOrMany")]
     pub strategy: Vec<StrategyId>,
+    /// What rates actions from their real input, by name. The highest rating counts, and the policy sees it.
+    #[serde(default, skip_serializing_if = "Catalog::is_empty")]
+    pub classifiers: Catalog<Classifier>,
     /// Rules that every action must pass just before it runs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub policy: Vec<Rule>,
@@ -135,6 +159,32 @@ impl Definition {
     #[must_use]
     pub fn capability(mut self, capability: Capability) -> Self {
         self.capabilities.add(capability);
+        self
+    }
+
+    /// Names a model by whose embeddings lasting memories are also found.
+    #[must_use]
+    pub fn embeddings(self, model: ModelSpec) -> Self {
+        Definition { embeddings: Some(model), ..self }
+    }
+
+    /// Adds a person to the team, or what is known of a named worker.
+    #[must_use]
+    pub fn member(mut self, member: Member) -> Self {
+        self.team.add(member);
+        self
+    }
+
+    /// Sets how one of several workers is chosen.
+    #[must_use]
+    pub fn routing(self, routing: Routing) -> Self {
+        Definition { routing, ..self }
+    }
+
+    /// Adds a classifier.
+    #[must_use]
+    pub fn classifier(mut self, classifier: Classifier) -> Self {
+        self.classifiers.add(classifier);
         self
     }
 

@@ -61,6 +61,10 @@ pub struct Step {
     /// What takes each completed run of it back, if its goal fails or is cancelled.
     #[serde(skip_serializing_if = "is_default")]
     pub undo: Option<Undo>,
+    /// It runs beside the other steps. Once it has begun nothing waits for it, and its failure harms nothing. When the
+    /// task around it ends (or the case, if that is its capability's `scope`) it is stopped, and its output is dropped.
+    #[serde(skip_serializing_if = "is_default")]
+    pub companion: bool,
 }
 
 impl Step {
@@ -159,6 +163,12 @@ impl Step {
         Step { undo: Some(undo), ..self }
     }
 
+    /// Makes it run beside the other steps, until the task around it ends.
+    #[must_use]
+    pub fn companion(self) -> Self {
+        Step { companion: true, ..self }
+    }
+
     pub(crate) fn flow(&self) -> Flow {
         Flow {
             when: self.when.clone(),
@@ -168,6 +178,7 @@ impl Step {
             repeat: self.repeat.clone(),
             catch: self.catch.clone(),
             undo: self.undo.clone(),
+            companion: self.companion,
         }
     }
 

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::{ModelName, Period, ServerName, Template, TemplateMap};
+use crate::{Human, ModelName, Period, ServerName, Template, TemplateMap};
 
-/// Who does a capability's work. Give one of `value`, `command`, `http`, `prompt`, `wait` and `mcp`.
+/// Who does a capability's work. Give one of `value`, `command`, `http`, `prompt`, `wait`, `human` and `mcp`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "WorkerKeys", into = "WorkerKeys")]
 #[schemars(rename = "Worker")]
@@ -34,6 +34,8 @@ pub enum WorkerSpec {
     Http(HttpSpec),
     /// Waits. The engine itself does this, so it takes no process, no task and no slot of `limits.parallel`.
     Wait(Wait),
+    /// Waits for a person's answer. The engine itself does this too.
+    Human(Human),
     /// Calls a tool of an MCP server.
     Mcp(McpTool),
 }
@@ -91,8 +93,14 @@ impl WorkerSpec {
                 [&http.url].into_iter().chain(http.headers.iter().map(|(_, value)| value)).collect()
             }
             WorkerSpec::Wait(wait) => wait.event.iter().chain(&wait.period).collect(),
+            WorkerSpec::Human(human) => human.ask.iter().collect(),
             WorkerSpec::Mcp(_) => Vec::new(),
         }
+    }
+
+    /// Whether it only waits for the outside, which the engine does by itself.
+    pub fn only_waits(&self) -> bool {
+        matches!(self, WorkerSpec::Wait(_) | WorkerSpec::Human(_))
     }
 
     /// Waits for a signal of this name.
@@ -113,6 +121,12 @@ impl WorkerSpec {
     /// Calls a tool of one of the definition's servers.
     pub fn mcp(server: impl Into<ServerName>, tool: impl Into<String>) -> Self {
         WorkerSpec::Mcp(McpTool { server: server.into(), tool: tool.into() })
+    }
+}
+
+impl From<Human> for WorkerSpec {
+    fn from(human: Human) -> Self {
+        WorkerSpec::Human(human)
     }
 }
 
@@ -154,6 +168,9 @@ struct WorkerKeys {
     /// Waits for a signal or a timer.
     #[serde(skip_serializing_if = "is_default")]
     wait: Option<Wait>,
+    /// Waits for a person's answer.
+    #[serde(skip_serializing_if = "is_default")]
+    human: Option<Human>,
     /// Calls this tool. Each of a server's tools gets such a worker by itself.
     #[serde(skip_serializing_if = "is_default")]
     mcp: Option<McpTool>,
@@ -168,7 +185,7 @@ impl TryFrom<WorkerKeys> for WorkerSpec {
     type Error = &'static str;
 
     fn try_from(
-        WorkerKeys { value, command, env, prompt, model, http, wait, mcp }: WorkerKeys,
+        WorkerKeys { value, command, env, prompt, model, http, wait, human, mcp }: WorkerKeys,
     ) -> Result<Self, Self::Error> {
         if command.is_none() && !env.is_empty() {
             return Err("`env` goes only with `command`");
@@ -182,13 +199,14 @@ impl TryFrom<WorkerKeys> for WorkerSpec {
             prompt.map(|prompt| WorkerSpec::Prompt { prompt, model }),
             http.map(WorkerSpec::Http),
             wait.map(WorkerSpec::Wait),
+            human.map(WorkerSpec::Human),
             mcp.map(WorkerSpec::Mcp),
         ];
         let mut given = given.into_iter().flatten();
         given
             .next()
             .filter(|_| given.next().is_none())
-            .ok_or("a worker has exactly one of `value`, `command`, `http`, `prompt`, `wait` and `mcp`")
+            .ok_or("a worker has exactly one of `value`, `command`, `http`, `prompt`, `wait`, `human` and `mcp`")
     }
 }
 
@@ -201,6 +219,7 @@ impl From<WorkerSpec> for WorkerKeys {
             WorkerSpec::Prompt { prompt, model } => WorkerKeys { prompt: Some(prompt), model, ..none },
             WorkerSpec::Http(http) => WorkerKeys { http: Some(http), ..none },
             WorkerSpec::Wait(wait) => WorkerKeys { wait: Some(wait), ..none },
+            WorkerSpec::Human(human) => WorkerKeys { human: Some(human), ..none },
             WorkerSpec::Mcp(tool) => WorkerKeys { mcp: Some(tool), ..none },
         }
     }

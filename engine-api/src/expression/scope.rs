@@ -91,6 +91,12 @@ pub enum Variable {
     Previous,
     /// In worker and server settings, the environment of the process.
     Env,
+    /// In worker settings, the texts of the lasting memories that were recalled for the action.
+    Memories,
+    /// In worker settings and `keeps`, what the worker has kept in its scope.
+    State,
+    /// In a routing signal, the worker that is being assessed.
+    Worker,
 }
 
 impl Variable {
@@ -106,6 +112,9 @@ impl Variable {
         Variable::Iteration,
         Variable::Previous,
         Variable::Env,
+        Variable::Memories,
+        Variable::State,
+        Variable::Worker,
     ];
 
     /// The name, as expressions spell it.
@@ -122,6 +131,9 @@ impl Variable {
             Variable::Iteration => "iteration",
             Variable::Previous => "previous",
             Variable::Env => "env",
+            Variable::Memories => "memories",
+            Variable::State => "state",
+            Variable::Worker => "worker",
         }
     }
 }

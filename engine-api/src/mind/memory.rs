@@ -3,10 +3,13 @@
 use std::{
     collections::{BTreeSet, VecDeque},
     sync::Arc,
+    time::Duration,
 };
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::Period;
 
 /// Something that an agent has seen, heard, done or concluded. It is a stored format.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -29,17 +32,22 @@ pub struct Memories(Arc<VecDeque<Arc<Memory>>>);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Recall {
-    /// How many it keeps. Beyond that, the least important of the older half is forgotten.
+pub struct Remembering {
+    /// Its memories outlast the case. They go to the store, and come back to its planners, models and workers in later
+    /// cases of a definition of the same name.
+    pub lasting: bool,
+    /// How many it keeps in one case. Beyond that, the least important of the older half is forgotten.
     pub kept: usize,
     /// How many it recalls at a time.
     pub shown: usize,
     /// The weight of sharing words with the matter in hand. Rare words count for more.
     pub relevance: f64,
-    /// The weight of being recent. This score halves every 10 ticks.
+    /// The weight of being recent. Within a case this score halves every 10 ticks.
     pub recency: f64,
     /// The weight of being important.
     pub importance: f64,
+    /// The time in which the score for recency of a lasting memory halves.
+    pub half_life: Period,
 }
 
 impl Memory {
@@ -56,7 +64,7 @@ impl Memories {
     const HALF_LIFE: f64 = 10.0;
 
     /// Adds a memory, and forgets one if there are more than `recall` keeps.
-    pub fn add(&mut self, memory: impl Into<Arc<Memory>>, recall: &Recall) {
+    pub fn add(&mut self, memory: impl Into<Arc<Memory>>, recall: &Remembering) {
         let all = Arc::make_mut(&mut self.0);
         all.push_back(memory.into());
         if all.len() > recall.kept {
@@ -72,7 +80,7 @@ impl Memories {
 
     /// Those that score best for `cue` at the tick `now`, oldest first. Of several with the same text, only the newest
     /// counts.
-    pub fn recall(&self, cue: &str, now: u64, recall: &Recall) -> Vec<&Memory> {
+    pub fn recall(&self, cue: &str, now: u64, recall: &Remembering) -> Vec<&Memory> {
         let mut texts = BTreeSet::new();
         let newest_first: Vec<&Memory> = self.iter().rev().filter(|memory| texts.insert(&memory.text)).collect();
         let relevance = relevance(cue, &newest_first);
@@ -106,28 +114,40 @@ fn words(text: &str) -> BTreeSet<String> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
-impl Recall {
+impl Remembering {
+    /// Memories that outlast the case.
+    pub fn lasting() -> Self {
+        Remembering { lasting: true, ..Remembering::default() }
+    }
+
+    /// Sets the time in which the score for recency of a lasting memory halves.
+    #[must_use]
+    pub fn half_life(self, half_life: Duration) -> Self {
+        Remembering { half_life: half_life.into(), ..self }
+    }
+
     /// Sets how many memories it keeps.
     #[must_use]
     pub fn kept(self, kept: usize) -> Self {
-        Recall { kept, ..self }
+        Remembering { kept, ..self }
     }
 
     /// Sets how many it recalls at a time.
     #[must_use]
     pub fn shown(self, shown: usize) -> Self {
-        Recall { shown, ..self }
+        Remembering { shown, ..self }
     }
 
     /// Sets the weights of the three scores.
     #[must_use]
     pub fn weights(self, relevance: f64, recency: f64, importance: f64) -> Self {
-        Recall { relevance, recency, importance, ..self }
+        Remembering { relevance, recency, importance, ..self }
     }
 }
 
-impl Default for Recall {
+impl Default for Remembering {
     fn default() -> Self {
-        Recall { kept: 500, shown: 6, relevance: 1.0, recency: 1.0, importance: 1.0 }
+        let half_life = Duration::from_secs(7 * 24 * 60 * 60).into();
+        Remembering { lasting: false, kept: 500, shown: 6, relevance: 1.0, recency: 1.0, importance: 1.0, half_life }
     }
 }

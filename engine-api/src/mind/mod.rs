@@ -1,7 +1,10 @@
 //! What is in an agent's mind: its goals (what), its plans (how) and its thinking (what now), with all that feeds them.
 
+mod keywords;
 mod memory;
+mod note;
 mod personality;
+mod profile;
 mod trust;
 
 use std::{collections::BTreeMap, fmt, sync::Arc};
@@ -9,8 +12,11 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 use serde_json::Value;
 
 use crate::{AgentDescriptor, AgentName, Context, GoalName};
-pub use memory::{Memories, Memory, Recall};
+pub use keywords::{keywords, stems};
+pub use memory::{Memories, Memory, Remembering};
+pub use note::{Embedding, Note, NoteKind, Shelf};
 pub use personality::{MentalFunction, Personality};
+pub use profile::Profile;
 pub use trust::Trust;
 
 /// One agent's mind at one moment. It displays as its model is shown it.

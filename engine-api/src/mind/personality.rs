@@ -9,7 +9,7 @@ use crate::definition::is_default;
 
 macro_rules! functions {
     ($($(#[$doc:meta])* $key:ident $function:ident $habit:literal;)*) => {
-        /// How much an agent leans on each of Jung's eight functions, or how much a goal calls on each. A weight is
+        /// How much an agent leans on each of Jung's eight functions, or how much some work calls on each. A weight is
         /// zero or more, and only the proportions count.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
         #[serde(default, deny_unknown_fields)]
@@ -96,6 +96,11 @@ impl Personality {
         };
         let lengths = (dot(self, self) * dot(demands, demands)).sqrt();
         if lengths > 0.0 { dot(self, demands) / lengths } else { 0.0 }
+    }
+
+    /// Its weights as a person reads them, greatest first: `fe 0.60, si 0.40`.
+    pub fn summary(&self) -> String {
+        Vec::from_iter(self.ranked().map(|it| format!("{} {:.2}", it.key(), self.weight(it)))).join(", ")
     }
 
     fn ranked(&self) -> impl Iterator<Item = MentalFunction> {

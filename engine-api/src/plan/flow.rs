@@ -33,6 +33,9 @@ pub struct Flow {
     /// What takes it back.
     #[serde(skip_serializing_if = "is_default")]
     pub undo: Option<Undo>,
+    /// Whether it runs beside the others, and holds none of them up.
+    #[serde(skip_serializing_if = "is_default")]
+    pub companion: bool,
 }
 
 /// How many of the steps in its `after` a step waits for.
@@ -83,6 +86,7 @@ impl Flow {
         repeat: None,
         catch: Vec::new(),
         undo: None,
+        companion: false,
     };
 
     /// Whether the step may run more than once.

@@ -4,6 +4,7 @@ mod flow;
 mod graph;
 mod likeness;
 mod node;
+mod precedent;
 mod task;
 
 use std::{borrow::Cow, sync::Arc};
@@ -16,6 +17,7 @@ pub(crate) use graph::Edges;
 pub use graph::{Defect, Defects};
 pub use likeness::Likeness;
 pub use node::PlanNode;
+pub use precedent::Precedent;
 pub use task::{Assumption, CompoundTask, Expansion, Intent, LeafTask, MAX_TASK_DEPTH, Stage, TaskNode};
 
 /// One or more steps with no cycle among them. It cannot be changed, and is cheap to clone.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CapabilityName, DagPlan, Defects, Definition, Expression, Method, MethodName, PlanNode, Scope, TaskName, Template,
+    CapabilityName, DagPlan, Defects, Definition, Expression, Method, MethodName, NoteId, PlanNode, Scope, TaskName, Template,
     definition::is_default,
 };
 
@@ -129,6 +129,9 @@ pub struct Expansion {
     /// The plan in a few words, as its agent is shown it. By default each step is a stage.
     #[serde(skip_serializing_if = "is_default")]
     pub stages: Vec<Stage>,
+    /// The precedent that it was made from, whose standing hangs on how it fares.
+    #[serde(skip_serializing_if = "is_default")]
+    pub precedent: Option<NoteId>,
 }
 
 /// A part of a plan, in words. It is done when its steps are, and those of the stages before it.

@@ -1,9 +1,9 @@
 //! Memory, personality, and the settings of a mind.
 
-use planwright_engine_api::{Definition, Memories, Memory, MentalFunction, Personality, Recall};
+use planwright_engine_api::{Definition, Memories, Memory, MentalFunction, Personality, Remembering};
 use serde_json::json;
 
-fn memories(recall: &Recall) -> Memories {
+fn memories(recall: &Remembering) -> Memories {
     let mut memories = Memories::default();
     for (text, importance, tick) in [
         ("The vial is in the cabinet.", 2, 0),
@@ -17,13 +17,13 @@ fn memories(recall: &Recall) -> Memories {
     memories
 }
 
-fn recalled(recall: &Recall) -> Vec<String> {
+fn recalled(recall: &Remembering) -> Vec<String> {
     memories(recall).recall("Where is the VIAL?", 30, recall).iter().map(|memory| memory.text.clone()).collect()
 }
 
 #[test]
 fn each_score_decides_what_is_recalled() {
-    let one = Recall::default().shown(1);
+    let one = Remembering::default().shown(1);
     assert_eq!(recalled(&one.clone().weights(1.0, 0.0, 0.0)), ["The vial is in the cabinet."]);
     assert_eq!(recalled(&one.clone().weights(0.0, 1.0, 0.0)), ["The cat came in."]);
     assert_eq!(recalled(&one.weights(0.0, 0.0, 1.0)), ["The colonel fainted."]);
@@ -32,12 +32,12 @@ fn each_score_decides_what_is_recalled() {
 #[test]
 fn what_is_recalled_comes_oldest_first_and_once() {
     let all = ["The vial is in the cabinet.", "The colonel fainted.", "The clock struck.", "The cat came in."];
-    assert_eq!(recalled(&Recall::default()), all);
+    assert_eq!(recalled(&Remembering::default()), all);
 }
 
 #[test]
 fn the_old_and_unimportant_is_forgotten_first() {
-    let ticks: Vec<u64> = memories(&Recall::default().kept(3)).iter().map(|memory| memory.tick).collect();
+    let ticks: Vec<u64> = memories(&Remembering::default().kept(3)).iter().map(|memory| memory.tick).collect();
     assert_eq!(ticks, [1, 29, 30]);
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use indexmap::IndexSet;
-use planwright_engine_api::{Capability, Expression, Variable};
+use planwright_engine_api::{Capability, Expression, Variable, stems};
 
 use super::{Job, shape::Shape};
 
@@ -56,12 +56,12 @@ fn query(job: Job<'_>) -> BTreeSet<String> {
         .chain(goal.achieved.as_ref().map(Expression::source))
         .chain(params.flat_map(|(key, value)| [key, value.as_str().unwrap_or_default()]))
         .chain(cause.as_deref());
-    texts.flat_map(words).collect()
+    texts.flat_map(stems).collect()
 }
 
 /// Positions in `all`, best match first. Equals stay in written order.
 fn rank(all: &[&Capability], query: &BTreeSet<String>) -> Vec<usize> {
-    let texts: Vec<Vec<String>> = all.iter().map(|capability| words(&text(capability))).collect();
+    let texts: Vec<Vec<String>> = all.iter().map(|capability| stems(&text(capability))).collect();
     let mean_length = texts.iter().map(Vec::len).sum::<usize>().max(1) as f64 / all.len() as f64;
     let mut uses: HashMap<&str, HashMap<usize, f64>> = HashMap::new();
     for (position, text) in texts.iter().enumerate() {
@@ -90,29 +90,4 @@ fn text(capability: &Capability) -> String {
     });
     let parts = [name.as_str(), name, description].into_iter().chain(fields.map(|field| field.name.as_str()));
     parts.chain(capability.writes()).collect::<Vec<_>>().join(" ")
-}
-
-/// The stems of a text's words, with `camelCase`, `HTTPServer` and `snake_case` taken apart.
-fn words(text: &str) -> Vec<String> {
-    let letters: Vec<char> = text.chars().collect();
-    let mut spaced = String::with_capacity(text.len());
-    for (at, &letter) in letters.iter().enumerate() {
-        let before = at.checked_sub(1).map(|before| letters[before]);
-        let hump = before.is_some_and(char::is_lowercase) || letters.get(at + 1).is_some_and(|it| it.is_lowercase());
-        if letter.is_uppercase() && hump {
-            spaced.push(' ');
-        }
-        spaced.extend(letter.to_lowercase());
-    }
-    spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(stem).collect()
-}
-
-/// Enough to bring `invoices` to `invoice`, `queries` to `query` and `booking` to `book`.
-fn stem(word: &str) -> String {
-    let without = |word: &str, endings: &[&str]| {
-        let stem = endings.iter().find_map(|ending| word.strip_suffix(ending).filter(|stem| stem.len() >= 3));
-        stem.unwrap_or(word).to_owned()
-    };
-    let singular = if word.ends_with("ss") { word.to_owned() } else { without(word, &["s"]) };
-    without(&singular, &["ing", "ied", "ed", "ie", "e", "y"])
 }

@@ -15,6 +15,7 @@ enum Gap<'a> {
     Skipped(&'a Expression),
     Caught,
     Outrun,
+    Companion,
 }
 
 /// Warns once for each step, or `result`, and each output that it cannot do without.
@@ -54,7 +55,7 @@ impl<'a> List<'a> {
         let flow = self.plan.nodes()[step].flow();
         let skipped = flow.when.as_ref().filter(|when| !flow.filters() && constant(when) != Some(true));
         let caught = !flow.catch.is_empty() && flow.for_each.is_none();
-        [skipped.map(Gap::Skipped), caught.then_some(Gap::Caught), may_be_outrun.then_some(Gap::Outrun)]
+        [flow.companion.then_some(Gap::Companion), skipped.map(Gap::Skipped), caught.then_some(Gap::Caught), may_be_outrun.then_some(Gap::Outrun)]
             .into_iter()
             .flatten()
     }
@@ -96,6 +97,7 @@ impl<'a> List<'a> {
                 Some(Gap::Skipped(_)) => "is skipped",
                 Some(Gap::Caught) => "has its failure caught",
                 Some(Gap::Outrun) => "is not the first into a `join: any`",
+                Some(Gap::Companion) => "is still running, as a companion may be",
                 None => continue,
             };
             let whole = Reference { variable: Variable::Steps, path: Path::ROOT.join(id) };
