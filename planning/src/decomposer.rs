@@ -8,7 +8,7 @@ use planwright_common_spi::{
 };
 use planwright_engine_api::{AdaptationContext, Definition, Expansion, PlanCheck, Problem, StrategyId};
 
-use crate::{HddlStrategy, IntentsStrategy, LlmDecompositionStrategy, MethodsStrategy, SearchStrategy};
+use crate::{HddlStrategy, IntentsStrategy, LlmDecompositionStrategy, MethodsStrategy, RecallStrategy, SearchStrategy};
 
 /// Tries a task's strategies in order, and answers the first plan that passes the checker.
 ///
@@ -33,6 +33,7 @@ impl DefaultGoalDecomposer {
             .strategy(MethodsStrategy::ID, MethodsStrategy::default())
             .revising_strategy(SearchStrategy::ID, SearchStrategy::default())
             .revising_strategy(HddlStrategy::ID, HddlStrategy::default())
+            .revising_strategy(RecallStrategy::ID, RecallStrategy::default())
             .revising_strategy(LlmDecompositionStrategy::ID, LlmDecompositionStrategy::default())
             .revising_strategy(IntentsStrategy::ID, IntentsStrategy::default())
     }

@@ -1,9 +1,10 @@
 //! Planwright's planners: goals in, checked plans out.
 //!
 //! [`DefaultGoalDecomposer`] chooses among strategies by id: [`MethodsStrategy`] is the hierarchical planner,
-//! [`SearchStrategy`] searches over preconditions and effects, [`HddlStrategy`] plans with an HDDL domain, and
-//! [`LlmDecompositionStrategy`] and [`IntentsStrategy`] ask a model. [`LlmReflectionStrategy`] and
-//! [`LlmGoalFormationStrategy`] give an agent new goals. None of them needs an engine:
+//! [`SearchStrategy`] searches over preconditions and effects, [`HddlStrategy`] plans with an HDDL domain,
+//! [`RecallStrategy`] adapts a plan that has worked, and [`LlmDecompositionStrategy`] and [`IntentsStrategy`] ask a
+//! model. [`LlmReflectionStrategy`] and [`LlmGoalFormationStrategy`] give an agent new goals. None of them needs an
+//! engine:
 //!
 //! ```
 //! use planwright_common_spi::{Decomposition, DecompositionRequest, GoalDecomposer};
@@ -35,6 +36,7 @@ pub mod hddl;
 mod llm;
 mod methods;
 mod mind;
+mod recall;
 mod schedule;
 mod search;
 
@@ -43,4 +45,5 @@ pub use hddl::strategy::HddlStrategy;
 pub use llm::LlmDecompositionStrategy;
 pub use methods::MethodsStrategy;
 pub use mind::{IntentsStrategy, LlmGoalFormationStrategy, LlmReflectionStrategy};
+pub use recall::RecallStrategy;
 pub use search::SearchStrategy;

@@ -14,6 +14,7 @@ use planwright_common_spi::{
 };
 use planwright_engine_api::{AdaptationContext, Capability, Dispatch, FinishedStep, PlanNode, Task};
 
+pub(crate) use prompt::memories;
 use schema::ReplySchema;
 
 /// The `llm` strategy: the agent's model proposes steps, and hears every problem with them until they pass.
@@ -51,8 +52,8 @@ impl LlmDecompositionStrategy {
         LlmDecompositionStrategy { max_steps: count.max(1), ..self }
     }
 
-    /// Sets about how much of the prompt the facts may fill: by default 4,000 bytes. The params, the completed steps
-    /// and the failures each have as much again. What is cut is marked.
+    /// Sets about how much of the prompt the facts may fill: by default 4,000 bytes. The params, the memories, the
+    /// completed steps and the failures each have as much again. What is cut is marked.
     #[must_use]
     pub fn max_value_bytes(self, bytes: usize) -> Self {
         LlmDecompositionStrategy { max_value_bytes: bytes, ..self }

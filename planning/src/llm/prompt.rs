@@ -1,7 +1,9 @@
 //! What the model is told: first what every plan shares, so that servers can cache it, and last what has just happened.
 
 use planwright_common_spi::DecompositionRequest;
-use planwright_engine_api::{AdaptationCause, AdaptationContext, Capability, PlanNode, Segment, StepFailure, Template};
+use planwright_engine_api::{
+    AdaptationCause, AdaptationContext, Capability, Note, PlanNode, Segment, StepFailure, Template,
+};
 use serde_json::{Value, json};
 
 use super::{Job, abridge, schema::InputForm, shape::Shape};
@@ -9,6 +11,7 @@ use super::{Job, abridge, schema::InputForm, shape::Shape};
 const MAX_DESCRIPTION_BYTES: usize = 1_000;
 /// How many earlier failures are told, the latest ones.
 const MAX_FAILURES: usize = 8;
+const MAX_MEMORIES: usize = 20;
 
 pub(super) fn system(job: Job<'_>, capabilities: &[&Capability], input: InputForm) -> String {
     let rules = [
@@ -26,6 +29,8 @@ pub(super) fn system(job: Job<'_>, capabilities: &[&Capability], input: InputFor
         rules.concat(),
         job.request.definition.instructions_of(&job.request.agent).to_owned(),
         section("Capabilities:", capabilities.iter().map(|capability| describe(capability))),
+        // Experience may change it, so it comes after all that cannot change.
+        job.request.personality.as_ref().map(ToString::to_string).unwrap_or_default(),
     ])
 }
 
@@ -37,10 +42,18 @@ pub(super) fn question(job: Job<'_>, budget: usize) -> String {
     let known = [abridge::entries(facts, budget), abridge::entries(params, budget)].concat();
     paragraphs([
         section("Known values, which an input may refer to:", known),
+        memories(&job.request.memories, budget),
         goal(job),
         section("Earlier failures:", earlier_failures(job, budget)),
         job.adaptation.map(|adaptation| revision(job, adaptation, budget)).unwrap_or_default(),
     ])
+}
+
+/// The best of an agent's memories, in about `budget` bytes. Each is quoted, since it may hold anybody's words.
+pub(crate) fn memories(notes: &[Note], budget: usize) -> String {
+    let best = &notes[..notes.len().min(MAX_MEMORIES)];
+    let quoted = best.iter().map(|note| format!("- {}", Value::from(abridge::text(&note.text, budget / best.len()))));
+    section(include_str!("prompts/memories.txt").trim_end(), quoted)
 }
 
 /// Small models follow an example more closely than a rule, so it is in exactly the form that is asked for.

@@ -1,6 +1,6 @@
 //! Plans in words, which an agent's turns carry out.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
 use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy, PlanRevisionStrategy};
@@ -9,9 +9,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Question, object, sentence, slug};
-use crate::schedule::Schedule;
+use crate::{llm, schedule::Schedule};
 
 const MOST_STEPS: usize = 5;
+const MEMORY_BYTES: usize = 4_000;
 
 /// The `intents` strategy: the agent's model plans a goal in 2 to 5 steps in words, such as "Find the poison".
 ///
@@ -42,7 +43,7 @@ impl IntentsStrategy {
         if goal.description.trim().is_empty() {
             return Decomposition::no_plan(format!("`{}` has no `description` to tell a model", goal.name));
         }
-        let mind = request.mind.clone().unwrap_or_else(|| blank_mind(request).into());
+        let mind = mind_of(request);
         let shown = mind.plan(&goal.name).filter(|_| adaptation.is_some()).map_or(&[][..], |plan| &plan.steps);
         let done: Vec<&str> = shown.iter().filter(|step| step.done).map(|step| step.words.as_str()).collect();
         let fewest = if done.is_empty() { 2 } else { 1 };
@@ -63,7 +64,11 @@ impl IntentsStrategy {
             }
         };
         let question = Question { definition, mind: &mind, model: request.model.as_deref() };
-        let briefing = format!("{}\n\n{ask}", mind.briefing(&goal.description));
+        // A mind of its own has the memories in it already.
+        let remembered = llm::memories(if request.mind.is_none() { &request.memories } else { &[] }, MEMORY_BYTES);
+        let mut parts = vec![mind.briefing(&goal.description), remembered, ask];
+        parts.retain(|part| !part.is_empty());
+        let briefing = parts.join("\n\n");
         match question.ask(&rules, briefing, object(&json!({ "steps": steps })), read).await {
             Ok(steps) => self.chain(&done, &steps, adaptation),
             Err(reason) => Decomposition::no_plan(reason),
@@ -95,6 +100,15 @@ fn unmarked(step: &str) -> Option<&str> {
     let step = step.trim();
     let words = ["[PENDING]", "PENDING:"].iter().find_map(|mark| step.strip_prefix(mark)).unwrap_or(step).trim();
     Some(words).filter(|words| !words.is_empty() && !words.starts_with("[DONE]"))
+}
+
+/// The agent's mind, with its personality as experience has left it.
+fn mind_of(request: &DecompositionRequest) -> Arc<Mind> {
+    let mut mind = request.mind.clone().unwrap_or_else(|| blank_mind(request).into());
+    if request.personality.is_some() && request.personality != mind.agent.personality {
+        Arc::make_mut(&mut Arc::make_mut(&mut mind).agent).personality = request.personality;
+    }
+    mind
 }
 
 /// For an agent that neither ticks nor reflects.

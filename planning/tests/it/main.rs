@@ -3,8 +3,10 @@
 mod decomposer;
 mod hddl;
 mod hddl_strategy;
+mod intents;
 mod llm;
 mod methods;
+mod recall;
 mod search;
 
 use std::sync::Arc;

@@ -7,6 +7,7 @@ mod manor;
 mod model;
 mod nestful;
 mod plans;
+mod recall;
 mod score;
 
 use std::{
@@ -27,6 +28,8 @@ pub(crate) enum Eval {
     Corpora(corpora::Corpora),
     /// Whether a model plays the manor better with goals, plans and thinking than with one scratchpad.
     Manor(Box<manor::Manor>),
+    /// How many planning calls `recall` saves on a stream of recurring goals. Its model is scripted.
+    Recall(recall::Recall),
 }
 
 impl Eval {
@@ -36,6 +39,7 @@ impl Eval {
             Eval::Plans(plans) => runtime.block_on(plans.run()),
             Eval::Corpora(corpora) => runtime.block_on(corpora.run()),
             Eval::Manor(manor) => runtime.block_on(manor.run()),
+            Eval::Recall(recall) => runtime.block_on(recall.run()),
         }
     }
 }

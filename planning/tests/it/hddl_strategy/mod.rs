@@ -175,7 +175,7 @@ async fn a_domain_can_be_given_from_rust() {
 #[tokio::test]
 async fn it_comes_between_search_and_llm_and_applies_to_goals_that_have_hddl() {
     let decomposer = DefaultGoalDecomposer::new();
-    assert_eq!(decomposer.strategies(), ["methods", "search", "hddl", "llm", "intents"]);
+    assert_eq!(decomposer.strategies(), ["methods", "search", "hddl", "recall", "llm", "intents"]);
     assert_eq!(decomposer.decompose(&request(post(two_trips(), json!({})))).await.strategy.unwrap(), "hddl");
     let without: DecompositionRequest = request(post(json!([]), json!({ "goals/g": { "description": "Rest." } })));
     assert!(!HddlStrategy::default().applies(&without));

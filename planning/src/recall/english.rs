@@ -1,0 +1,58 @@
+//! The little that recall knows of English. In another language fewer goals match, since only these words may be left out.
+
+/// Words in lower case, with spaces between them.
+pub(super) struct Words(&'static str);
+
+impl Words {
+    pub(super) fn has(&self, word: &str) -> bool {
+        self.0.split_whitespace().any(|own| own.eq_ignore_ascii_case(word))
+    }
+}
+
+/// Words that say whether, when, which way or how many. They are never particulars, however they are written.
+pub(super) const GRAMMAR: Words = Words(
+    "no not never nor neither none nothing nobody don't doesn't didn't won't can't cannot isn't shouldn't mustn't \
+     without except unless if only but and or then else instead also again \
+     to from for of in into on onto off out at by with via up down over under above below before after until since \
+     between within about against per than \
+     all any each every both some everyone everybody everything anyone anybody someone \
+     i me us you him her it them this that these those my our your his its their \
+     now today tomorrow yesterday later first last next more less",
+);
+
+pub(super) const ARTICLES: Words = Words("a an the");
+
+/// What a request may begin with, and be the same request.
+pub(super) const OPENINGS: &[&str] = &[
+    "hi",
+    "hello",
+    "kindly",
+    "can you",
+    "could you",
+    "will you",
+    "would you",
+    "i need you to",
+    "i want you to",
+    "i would like you to",
+];
+
+/// What it may end with, after a comma or a full stop.
+pub(super) const CLOSINGS: &[&str] = &["thanks", "many thanks", "thank you"];
+
+/// After the first word of a sentence, these show that it is a name and no verb.
+pub(super) const AFTER_A_NAME: Words = Words("'s wants needs asks asked says said reports has would");
+
+/// What an identifier is called.
+pub(super) const IDENTIFIERS: Words = Words("id ids uuid guid ref reference email phone");
+/// Those whom a name or a number identifies.
+pub(super) const PEOPLE: Words = Words("customer client user member sender requester recipient");
+/// What a number identifies.
+pub(super) const RECORDS: Words = Words("account booking case invoice issue order request ticket");
+/// What a plan is likely to have been chosen by.
+pub(super) const CLASSES: Words =
+    Words("action category class intent kind level plan priority reason severity state status tier type");
+/// What holds somebody's own words, however few.
+pub(super) const WRITINGS: Words =
+    Words("body comment complaint content description instruction message note question request subject text");
+/// What differs between any two cases.
+pub(super) const CLOCKS: Words = Words("now today timestamp");

@@ -1,0 +1,116 @@
+//! How the facts and params differ from those that a precedent was planned on.
+//!
+//! The model saw them all, so any of them may be why it chose its plan. One may differ only if the plan passes it on, or
+//! if it is an identifier.
+
+use planwright_engine_api::{Segment, with_whole_numbers};
+use serde_json::Value;
+
+use super::{
+    english::{CLASSES, CLOCKS, WRITINGS},
+    miss::Miss,
+    particular::{Need, Origin, Particular, is_identifier, text, words_of},
+    wording::{self, Choice},
+};
+
+/// A text of this many words is prose, under any key.
+const PROSE_WORDS: usize = 5;
+
+pub(super) struct Comparison<'a> {
+    /// What the plan refers to, as in `context.ticket.id`.
+    references: &'a [String],
+    choices: &'a [Choice],
+    pub(super) particulars: Vec<Particular>,
+    pub(super) background: Background,
+}
+
+/// The tables, lists and texts that have not changed: the path of each, if it has one, and what it says.
+pub(super) type Background = Vec<(String, String)>;
+
+impl<'a> Comparison<'a> {
+    pub(super) fn new(references: &'a [String], choices: &'a [Choice]) -> Self {
+        Comparison { references, choices, particulars: Vec::new(), background: Vec::new() }
+    }
+
+    /// Compares the whole of `context` or of `params`.
+    pub(super) fn variable(&mut self, name: &str, old: &Value, new: &Value) -> Result<(), Miss> {
+        self.fields(name, &with_whole_numbers(old), &with_whole_numbers(new))
+    }
+
+    fn fields(&mut self, path: &str, old: &Value, new: &Value) -> Result<(), Miss> {
+        let keys = |value: &Value| Vec::from_iter(value.as_object().into_iter().flat_map(|it| it.keys().cloned()));
+        let added = keys(new).into_iter().filter(|key| old.get(key).is_none());
+        let mut all = keys(old).into_iter().chain(added);
+        all.try_for_each(|key| self.value(&format!("{path}{}", Segment::from(key.as_str())), &old[&key], &new[&key]))
+    }
+
+    fn value(&mut self, path: &str, old: &Value, new: &Value) -> Result<(), Miss> {
+        let is_flat = |items: &[Value]| items.iter().all(|item| item.is_string() || item.is_number());
+        match (old, new) {
+            _ if old == new => self.unchanged(path, old),
+            (Value::Object(_), Value::Object(_)) => self.fields(path, old, new)?,
+            (Value::Array(old), Value::Array(new)) if old.len() == new.len() && is_flat(old) && is_flat(new) => {
+                old.iter().zip(new).try_for_each(|(old, new)| self.value(path, old, new))?;
+            }
+            (Value::Null, _) if is_identifier(path, new) => {}
+            _ if std::mem::discriminant(old) != std::mem::discriminant(new) => {
+                return Err(Miss::OtherFact(path.to_owned()));
+            }
+            _ if has_prose(path, old) || has_prose(path, new) => self.prose(path, old, new),
+            _ => self.particulars.push(self.fact(path, old, new)),
+        }
+        Ok(())
+    }
+
+    fn unchanged(&mut self, path: &str, value: &Value) {
+        if value.is_object() || value.is_array() || has_prose(path, value) {
+            self.background.push((path.to_owned(), text(value).into_owned()));
+        }
+        self.particulars.push(self.fact(path, value, value));
+    }
+
+    /// A text such as a ticket's is part of what is asked, and is held to the same test as the description.
+    fn prose(&mut self, path: &str, old: &Value, new: &Value) {
+        let whole = Particular { origin: Origin::Prose, need: Need::Mention, ..self.fact(path, old, new) };
+        match old.as_str().zip(new.as_str()).and_then(|(old, new)| wording::align(old, new, self.choices)) {
+            Some(parts) => {
+                let held = |part: Particular| Particular { is_held: whole.is_held && part.need != Need::Input, ..part };
+                self.particulars.extend(parts.into_iter().map(held));
+            }
+            None => self.particulars.push(whole),
+        }
+    }
+
+    fn fact(&self, path: &str, old: &Value, new: &Value) -> Particular {
+        let key = words_of(path).pop().unwrap_or_default();
+        let is_incidental = CLOCKS.has(&key) || is_identifier(path, old) && is_identifier(path, new);
+        // To pass on a whole record is no sign that its flags and classes made no difference.
+        let may_steer = old.is_boolean() || CLASSES.has(&key);
+        let holds = |reference: &String| reference == path || !may_steer && is_within(path, reference);
+        Particular {
+            old: old.clone(),
+            new: new.clone(),
+            label: path.to_owned(),
+            origin: Origin::Fact,
+            need: if is_incidental { Need::Nothing } else { Need::Mention },
+            is_held: self.references.iter().any(holds),
+        }
+    }
+}
+
+/// Whether a path leads to a part of what `outer` leads to.
+pub(super) fn is_within(path: &str, outer: &str) -> bool {
+    path.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']))
+}
+
+fn has_prose(label: &str, value: &Value) -> bool {
+    match value {
+        Value::String(text) => {
+            let is_writing = words_of(label).last().is_some_and(|key| WRITINGS.has(key));
+            is_writing && !is_identifier(label, value) || text.split_whitespace().count() >= PROSE_WORDS
+        }
+        Value::Array(items) => items.iter().any(|item| has_prose(label, item)),
+        Value::Object(fields) => fields.iter().any(|(key, field)| has_prose(key, field)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => false,
+    }
+}
