@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use planwright_engine_api::{AgentName, Capability, Context, GoalName, StepId};
+use planwright_engine_api::{AgentName, Capability, Context, GoalName, Rating, StepId};
 use serde_json::Value;
 
 /// Judges every action just before it runs, whoever proposed it, and again after an approval.
@@ -30,6 +30,8 @@ pub struct Action<'a> {
     pub agent: &'a AgentName,
     /// The facts.
     pub context: &'a Context,
+    /// The highest rating that a classifier has given it. To the classifiers themselves it is `Low`.
+    pub rating: Rating,
 }
 
 /// What a guard says.
@@ -54,7 +56,7 @@ impl<'a> Action<'a> {
         agent: &'a AgentName,
         context: &'a Context,
     ) -> Self {
-        Action { capability, input, step, goal, agent, context }
+        Action { capability, input, step, goal, agent, context, rating: Rating::Low }
     }
 }
 

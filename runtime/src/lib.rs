@@ -37,23 +37,25 @@ mod driver;
 mod engine;
 mod json_turns;
 pub mod kernel;
-mod memory;
+mod memory_journal;
 mod record;
+mod volatile_memory;
 mod worker_fn;
 
 pub use engine::{
-    Beat, CaseHandle, Delivery, Engine, EngineBuilder, EngineError, Entry, History, NewCase, Past, Planned, Recovery,
+    Beat, CaseHandle, Delivery, Engine, EngineBuilder, EngineError, Entry, History, Inbox, InboxEntry, NewCase, Past, Planned, Recovery,
     Replies, Scene, Why,
 };
 pub use kernel::why::{Chain, ChainLink, LinkKind};
 pub use kernel::{
     Act, AgentReport, Answer, Cancel, Change, Diff, DiffLine, Event, ExternalSignal, Foreseen, ForeseenVerdict,
     GoalReport, GoalStatus, Message, MessageReport, Observation, Percept, Refusal, Reply, ReplyPart, Report, Say,
-    StepKind, StepReport, StepStatus, Usage, Waiting, WaitingKind,
+    Opinion, Ranked, Rated, Recollection, Setbacks, TaskOffer, StepKind, StepReport, StepStatus, Usage, Waiting, WaitingKind,
 };
-pub use memory::MemoryJournal;
+pub use memory_journal::MemoryJournal;
 pub use planwright_common_spi::*;
 pub use planwright_engine_api::*;
 #[cfg(feature = "planning")]
 pub use planwright_planning::*;
+pub use volatile_memory::VolatileMemory;
 pub use worker_fn::{WorkerFn, worker_fn};

@@ -13,14 +13,17 @@ use tokio::{
 use tracing::Instrument;
 
 use super::{
-    Link, Performers, perform,
+    Extent, Link, Performers, crew::Crew, perform,
     recorder::{Errand, Recorder},
 };
-use crate::kernel::{Effect, ItemId, Payload, Planning, Reflect, Seat, State, Turn, Work};
+use crate::kernel::{Effect, ItemId, Payload, Planning, Reflect, Seat, State, Trip, Turn, Work};
 
 pub(super) struct Effects {
     performers: Performers,
+    crew: Crew,
     link: Arc<Link>,
+    /// The one trip to the memory store, while it is under way.
+    trip: JoinSet<Vec<Payload>>,
     /// A task answers `None` if it is stopped with nothing to record.
     tasks: JoinSet<Option<Payload>>,
     /// The tasks of each item, with the base that they answer to.
@@ -34,18 +37,30 @@ pub(super) struct Effects {
 pub(super) enum Arrival {
     Result(Payload),
     Errand(Errand),
+    /// The answers of a trip.
+    Trip(Vec<Payload>),
 }
 
 impl Effects {
-    pub(super) fn new(performers: Performers, link: Arc<Link>) -> Self {
+    pub(super) fn new(mut performers: Performers, link: Arc<Link>) -> Self {
         let (tasks, running, work) = (JoinSet::new(), HashMap::new(), CancellationToken::new());
-        Effects { performers, link, tasks, running, errands: mpsc::unbounded_channel(), work }
+        let crew = Crew::new(std::mem::take(&mut performers.workers));
+        Effects { performers, crew, trip: JoinSet::new(), link, tasks, running, errands: mpsc::unbounded_channel(), work }
     }
 
     /// Drops the tasks whose answers would be stale: a cancelled step, or a model that a quorum did without.
     pub(super) fn drop_unawaited(&mut self, state: &State) {
         let stale = self.running.extract_if(|item, (base, _)| state.awaited_base(*item) != Some(*base));
         stale.flat_map(|(_, (_, tasks))| tasks).for_each(|task| task.abort());
+        self.crew.dismiss(state);
+    }
+
+    /// Sets out for the memory store, unless a trip is under way or there is nothing to go for.
+    pub(super) fn travel(&mut self, extent: Extent, trip: impl FnOnce() -> Option<Trip>) {
+        if let Some(trip) = self.trip.is_empty().then(trip).flatten() {
+            let librarian = self.performers.librarian.clone();
+            self.trip.spawn(async move { librarian.travel(trip, extent).await }.instrument(tracing::debug_span!("memory")));
+        }
     }
 
     /// Fires the token of each worker that is running, and of no later one.
@@ -69,7 +84,7 @@ impl Effects {
         let span = tracing::debug_span!("work", step = %work.job.step, attempt);
         work.job.model = work.model.take().map(|seat| self.recorder(item, attempt, seat, CancellationToken::new()));
         work.job.cancellation = self.work.child_token();
-        let (worker, link) = (self.performers.workers.get(&work.capability.name).cloned(), Arc::clone(&self.link));
+        let (worker, link) = (self.crew.worker_for(&work), Arc::clone(&self.link));
         let task =
             async move { Some(Payload::Worked { item, attempt, outcome: perform::work(worker, work, &link).await }) };
         self.spawn(item, attempt, task.instrument(span));
@@ -162,6 +177,7 @@ impl Effects {
         tokio::select! {
             biased;
             Some(errand) = self.errands.1.recv() => Some(Arrival::Errand(errand)),
+            Some(answers) = self.trip.join_next() => answers.ok().map(Arrival::Trip),
             Some(result) = self.tasks.join_next() => result.ok().flatten().map(Arrival::Result),
         }
     }

@@ -2,8 +2,10 @@
 
 mod audience;
 mod clock;
+mod crew;
 mod effects;
 mod exchange;
+mod librarian;
 mod link;
 mod perform;
 mod recorder;
@@ -20,9 +22,12 @@ use crate::{
 };
 pub(crate) use audience::Audience;
 pub(crate) use clock::{Clock, entropy};
+pub(crate) use crew::{Hired, Post};
 use effects::{Arrival, Effects};
 use exchange::Cues;
 pub(crate) use exchange::Exchange;
+use librarian::Board;
+pub(crate) use librarian::Librarian;
 pub(crate) use link::{Link, Progress};
 pub(crate) use perform::Performers;
 use recorder::Errand;
@@ -44,6 +49,7 @@ pub(crate) struct Driver<'a> {
     queue: VecDeque<Arrival>,
     batch: Batch,
     effects: Effects,
+    board: Board,
     /// What a game has asked for, and is still waiting for.
     cues: Cues,
 }
@@ -81,6 +87,7 @@ impl<'a> Driver<'a> {
         clock: Clock,
     ) -> Self {
         let (gates, audience) = (performers.gates.clone(), Arc::clone(&performers.audience));
+        let board = performers.librarian.board();
         let (queue, batch, effects) = (VecDeque::new(), Batch::default(), Effects::new(performers, Arc::clone(link)));
         Driver {
             state,
@@ -94,6 +101,7 @@ impl<'a> Driver<'a> {
             queue,
             batch,
             effects,
+            board,
             cues: Cues::default(),
         }
     }
@@ -148,7 +156,11 @@ impl<'a> Driver<'a> {
             let moment = self.clock.moment();
             let wanted = |due: &Due| self.extent == Extent::Run || !matches!(due, Due::Ready(_) | Due::Reflection(_));
             let due = || self.state.due(moment.at).find(wanted).filter(|_| !self.link.is_stopping());
-            let (payload, receipt) = match self.queue.pop_front() {
+            let (mut payload, receipt) = match self.queue.pop_front() {
+                Some(Arrival::Trip(answers)) => {
+                    self.queue.extend(answers.into_iter().map(Arrival::Result));
+                    continue;
+                }
                 Some(Arrival::Result(payload)) => (payload, None),
                 Some(Arrival::Errand(Errand { payload, receipt })) => (payload, Some(receipt)),
                 None => match due() {
@@ -157,6 +169,9 @@ impl<'a> Driver<'a> {
                     None => return Ok(Thought::Through),
                 },
             };
+            if let Payload::Recalled { notes, .. } = &mut payload {
+                self.board.complete(notes);
+            }
             let signal = match payload {
                 Payload::Start(_) | Payload::Message(_) | Payload::Observed { .. } => inject_stimulus(payload, moment),
                 _ => self.state.signal(payload, moment),
@@ -179,6 +194,10 @@ impl<'a> Driver<'a> {
     /// Takes note of what must be done once an event is durable.
     fn note(&mut self, event: &Event) {
         self.batch.requested.extend(event.requests_effect());
+        self.state.newest_lessons().for_each(|lesson| self.board.post(lesson));
+        if let Event::MemoryFailed { reason, .. } = event {
+            tracing::warn!(case = %self.state.id(), "{reason}");
+        }
         let is_wait =
             matches!(event, Event::StepWaiting { .. } | Event::StepFailed { .. } | Event::StepCancelled { .. });
         self.batch.waits.extend(event.item().filter(|_| is_wait && self.link.exchange.is_some()));
@@ -214,6 +233,9 @@ impl<'a> Driver<'a> {
         }
         self.effects.drop_unawaited(self.state);
         requested.drain(..).for_each(|item| self.effects.start(item, self.state));
+        if !self.link.is_stopping() {
+            self.effects.travel(self.extent, || self.state.trip());
+        }
     }
 
     fn take_cues(&mut self) {
@@ -242,7 +264,7 @@ impl<'a> Driver<'a> {
             return self.state.status().has_ended();
         }
         let soon = self.state.next_timer().is_some_and(|at| at.since(self.clock.now()) <= LONGEST_SLEEP);
-        !soon && self.state.awaited().next().is_none()
+        !soon && self.state.awaited().next().is_none() && !self.state.awaits_memory()
     }
 
     /// Waits for something to happen, and queues all that is in, so that it shares a commit.

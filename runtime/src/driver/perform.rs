@@ -8,25 +8,27 @@ use std::{
 };
 
 use futures_util::FutureExt;
+use indexmap::IndexMap;
 use planwright_common_spi::{
     Decomposed, Decomposition, DecompositionRequest, GoalDecomposer, GoalFormationStrategy, Model, ModelReply,
     ModelRequest, ReflectionStrategy, WorkError, Worker,
 };
-use planwright_engine_api::{CapabilityName, Expansion, ModelName, Period, StrategyId, TaskNode};
+use planwright_engine_api::{Expansion, ModelName, Period, StrategyId, TaskNode};
 use tokio::time::timeout;
 
-use super::{Audience, Link};
+use super::{Audience, Hired, Librarian, Link, Post};
 use crate::kernel::{Conclusions, Gates, Outcome, Planning, Reflect, Work};
 
-/// Who does a case's work, planning and thinking, who judges it, and who listens.
+/// Who does a case's work, planning and thinking, who judges it, who remembers, and who listens.
 #[derive(Clone, Default)]
 pub(crate) struct Performers {
-    pub(crate) workers: HashMap<CapabilityName, Arc<dyn Worker>>,
+    pub(crate) workers: IndexMap<Post, Hired>,
     pub(crate) models: HashMap<ModelName, Arc<dyn Model>>,
     pub(crate) decomposer: Option<Arc<dyn GoalDecomposer>>,
     pub(crate) reflection: BTreeMap<StrategyId, Arc<dyn ReflectionStrategy>>,
     pub(crate) formation: BTreeMap<StrategyId, Arc<dyn GoalFormationStrategy>>,
     pub(crate) gates: Gates,
+    pub(crate) librarian: Librarian,
     pub(crate) audience: Arc<Audience>,
 }
 
@@ -92,7 +94,7 @@ const PLANNING_TIMEOUT: &str = "limits.planning_timeout";
 const DEADLINE: &str = "consensus.deadline";
 
 /// `limit` comes with the key that sets it.
-async fn bounded<T>(what: &str, limit: Option<(Period, &str)>, future: impl Future<Output = T>) -> Result<T, String> {
+pub(super) async fn bounded<T>(what: &str, limit: Option<(Period, &str)>, future: impl Future<Output = T>) -> Result<T, String> {
     let future = AssertUnwindSafe(future).catch_unwind();
     let result = match limit {
         Some((limit, key)) => {

@@ -3,16 +3,16 @@
 use std::{fmt, sync::Arc};
 
 use planwright_common_spi::{
-    ConsensusRule, GoalDecomposer, GoalFormationStrategy, Guard, Journal, Model, ModelFactory, ReflectionStrategy,
+    ConsensusRule, Embedder, GoalDecomposer, GoalFormationStrategy, Guard, Job, Journal, MemoryStore, Model, ModelFactory, ReflectionStrategy, RiskClassifier, RoutingSignal,
     Worker, WorkerFactory,
 };
 use planwright_engine_api::{
-    Capability, CapabilityName, Definition, ModelName, ModelSpec, Path, Problem, ProblemCode, Schema, StrategyId, Task,
+    Capability, CapabilityName, Definition, ModelName, ModelSpec, Path, Problem, ProblemCode, Schema, StrategyId, Task, WorkerName, WorkerSpec,
 };
 use schemars::JsonSchema;
 
 use super::{Drivers, Engine, EngineError, Shared, Staff};
-use crate::{MemoryJournal, WorkerFn, driver::Clock, worker_fn};
+use crate::{MemoryJournal, WorkerFn, driver::{Clock, Hired}, worker_fn};
 
 /// Collects what an [`Engine`] needs. The order of the calls does not matter.
 #[must_use]
@@ -22,6 +22,7 @@ pub struct EngineBuilder {
     tasks: Vec<Task>,
     models: Vec<ModelName>,
     journal: Arc<dyn Journal>,
+    memory: Option<Arc<dyn MemoryStore>>,
     staff: Staff,
 }
 
@@ -34,6 +35,18 @@ impl EngineBuilder {
     /// Sets where cases are kept. By default that is in memory.
     pub fn store(self, journal: impl Journal + 'static) -> Self {
         EngineBuilder { journal: Arc::new(journal), ..self }
+    }
+
+    /// Sets where notes that outlast a case are kept. By default that is the [store](Self::store), or in memory if that
+    /// cannot keep them.
+    pub fn memory(self, memory: impl MemoryStore + 'static) -> Self {
+        EngineBuilder { memory: Some(Arc::new(memory)), ..self }
+    }
+
+    /// Sets what gives the embeddings by which lasting memories are also found, in place of the definition's.
+    pub fn embedder(mut self, embedder: impl Embedder + 'static) -> Self {
+        self.staff.given.librarian.embedder = Some(Arc::new(embedder));
+        self
     }
 
     /// Adds a capability that an async function does. Schemas that it lacks come from the function's types.
@@ -56,7 +69,39 @@ impl EngineBuilder {
 
     /// Gives a capability of the definition its worker, in place of any that the definition declares.
     pub fn worker(mut self, capability: impl Into<CapabilityName>, worker: impl Worker + 'static) -> Self {
-        self.staff.given.workers.insert(capability.into(), Arc::new(worker));
+        self.staff.given.workers.insert((capability.into(), None), Hired::Shared(Arc::new(worker)));
+        self
+    }
+
+    /// Gives a capability of the definition one of several workers, in place of any that it declares by that name.
+    pub fn named_worker(
+        mut self,
+        capability: impl Into<CapabilityName>,
+        name: impl Into<WorkerName>,
+        worker: impl Worker + 'static,
+    ) -> Self {
+        self.staff.given.workers.insert((capability.into(), Some(name.into())), Hired::Shared(Arc::new(worker)));
+        self
+    }
+
+    /// Gives a capability of the definition a worker that is made for the first job in each of its `scope`s, and
+    /// dropped when that ends.
+    ///
+    /// It is also dropped when its case is let go, as for an approval, and made anew for the next job. What must last
+    /// through that, or through a crash, belongs in the capability's `keeps`, and comes back as the job's `state`.
+    pub fn scoped_worker<W: Worker + 'static>(
+        mut self,
+        capability: impl Into<CapabilityName>,
+        make: impl Fn(&Job) -> W + Send + Sync + 'static,
+    ) -> Self {
+        let make = Hired::Scoped(Arc::new(move |job| Box::new(make(job))));
+        self.staff.given.workers.insert((capability.into(), None), make);
+        self
+    }
+
+    /// Adds a signal by which workers are chosen, in place of any of that name.
+    pub fn routing_signal(mut self, name: impl Into<String>, signal: impl RoutingSignal + 'static) -> Self {
+        self.staff.given.gates = self.staff.given.gates.routing_signal(name, signal);
         self
     }
 
@@ -84,6 +129,12 @@ impl EngineBuilder {
     /// Adds a guard, which judges every action beside the definition's policy.
     pub fn guard(mut self, guard: impl Guard + 'static) -> Self {
         self.staff.given.gates = self.staff.given.gates.guard(guard);
+        self
+    }
+
+    /// Adds a classifier, which rates actions beside the definition's.
+    pub fn classifier(mut self, name: impl Into<String>, classifier: impl RiskClassifier + 'static) -> Self {
+        self.staff.given.gates = self.staff.given.gates.classifier(name, classifier);
         self
     }
 
@@ -127,7 +178,8 @@ impl EngineBuilder {
     pub fn build(self) -> Result<Engine, EngineError> {
         let definition = self.complete(self.definition.clone());
         EngineError::unless_empty(self.problems(&definition))?;
-        let EngineBuilder { journal, staff, .. } = self;
+        let EngineBuilder { journal, memory, mut staff, .. } = self;
+        memory.or_else(|| journal.memory()).into_iter().for_each(|store| staff.given.librarian.store = store);
         Ok(Engine(Arc::new(Shared {
             definition: Arc::new(definition),
             journal,
@@ -144,27 +196,46 @@ impl EngineBuilder {
                 definition.models.add(ModelSpec::named(name));
             }
         }
-        // The kernel does a wait by itself, so it must not know of one that a worker takes the place of.
-        for name in self.staff.given.workers.keys() {
-            if let Some(mut wait) =
-                definition.capabilities.get(name).filter(|it| it.wait().is_some()).map(|it| Capability::clone(it))
-            {
-                (wait.risk, wait.worker) = (Some(wait.effective_risk()), None);
-                definition.capabilities.replace(wait);
-            }
+        for (name, worker) in self.staff.given.workers.keys() {
+            let staffed = definition.capabilities.get(name).and_then(|it| staffed(it, worker.as_ref()));
+            staffed.into_iter().for_each(|capability| definition.capabilities.replace(capability));
         }
         self.tasks.iter().cloned().fold(definition, Definition::task)
     }
 
     fn problems(&self, definition: &Definition) -> Vec<Problem> {
-        let idle = self.staff.given.workers.keys().filter(|name| definition.capabilities.get(name).is_none());
-        let idle = idle.map(|name| {
+        let idle = self.staff.given.workers.keys().filter(|(name, _)| definition.capabilities.get(name).is_none());
+        let idle = idle.map(|(name, _)| {
             let message = format!("a worker was given for `{name}`, and there is no such capability");
             Problem::new(ProblemCode::UnknownCapability, Path::ROOT, message)
                 .suggest(name, definition.capabilities.names())
         });
-        self.staff.check(definition).into_iter().chain(idle).collect()
+        let given = &self.staff.given.workers;
+        let twice = given.keys().filter(|(name, worker)| worker.is_some() && given.contains_key(&(name.clone(), None)));
+        let twice = twice.take(1).map(|(name, _)| {
+            Problem::new(ProblemCode::InvalidValue, Path::ROOT, format!("`{name}` was given one worker, and also named ones"))
+                .hint("declare the capability in the definition, and give each of its workers as a `named_worker`")
+        });
+        let twice: Vec<Problem> = twice.collect();
+        if twice.is_empty() { self.staff.check(definition).into_iter().chain(idle).collect() } else { twice }
     }
+}
+
+/// A capability as the kernel must see it, if that changes for its being given a worker in code. The kernel waits and
+/// routes by itself, so it must know of each named worker, and of nothing that a worker takes the place of.
+fn staffed(declared: &Capability, worker: Option<&WorkerName>) -> Option<Capability> {
+    let (mut capability, risk) = (declared.clone(), Some(declared.effective_risk()));
+    let waits = |spec: &Option<WorkerSpec>| spec.as_ref().is_some_and(WorkerSpec::only_waits);
+    match worker.map(|name| capability.workers.entry(name.clone()).or_default()) {
+        Some(spec) if waits(spec) => (*spec, capability.risk) = (None, risk),
+        Some(_) => {}
+        None if waits(&declared.worker) || declared.is_routed() => {
+            capability.workers.clear();
+            (capability.worker, capability.risk) = (None, risk);
+        }
+        None => return None,
+    }
+    Some(capability)
 }
 
 impl Default for EngineBuilder {
@@ -175,6 +246,7 @@ impl Default for EngineBuilder {
             tasks: Vec::new(),
             models: Vec::new(),
             journal: Arc::new(MemoryJournal::new()),
+            memory: None,
             staff: Staff::default(),
         };
         #[cfg(feature = "planning")]

@@ -1,6 +1,6 @@
 //! Why an engine could not do what it was asked.
 
-use planwright_common_spi::JournalError;
+use planwright_common_spi::{JournalError, MemoryError};
 use planwright_engine_api::{CaseId, Problem, StepId};
 
 use crate::kernel::Refusal;
@@ -63,6 +63,9 @@ pub enum EngineError {
     /// The store refused or failed; [`JournalError::Busy`] means that another process is driving the case.
     #[error(transparent)]
     Store(#[from] JournalError),
+    /// The memory store or the embedder failed. Inside a case that is only a warning.
+    #[error(transparent)]
+    Memory(#[from] MemoryError),
     /// The engine has been shut down, and drives nothing more. A message that was sent is stored all the same.
     #[error("the engine has been shut down")]
     ShutDown,

@@ -6,6 +6,8 @@ mod case;
 mod drivers;
 mod error;
 mod history;
+mod inbox;
+mod memory;
 mod past;
 mod replies;
 mod scene;
@@ -30,6 +32,7 @@ pub use case::{CaseHandle, Delivery, NewCase, Planned};
 use drivers::Drivers;
 pub use error::EngineError;
 pub use history::{Entry, History};
+pub use inbox::{Inbox, InboxEntry};
 pub use past::{Beat, Past};
 pub use replies::Replies;
 pub use scene::Scene;
@@ -75,7 +78,7 @@ impl Engine {
         self.drive(id.into(), None).await
     }
 
-    /// Plans every goal of a case. No worker runs, and nothing is stored.
+    /// Plans every goal of a case. No worker runs, and nothing is stored, though the memory store is read.
     pub async fn plan(&self, case: impl Into<NewCase>) -> Result<Planned, EngineError> {
         let (id, Start { definition, .. }) = self.define(case.into())?;
         let (scratch, link) = (MemoryJournal::new(), Arc::default());

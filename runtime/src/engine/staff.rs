@@ -2,10 +2,10 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use planwright_common_spi::{Model, ModelFactory, Worker, WorkerFactory};
-use planwright_engine_api::{Capability, Definition, ModelSpec, Path, Problem, ProblemCode, StrategyId};
+use planwright_common_spi::{Model, ModelFactory, WorkerFactory};
+use planwright_engine_api::{Capability, Definition, ModelSpec, Path, Problem, ProblemCode, StrategyId, WorkerName, WorkerSpec};
 
-use crate::{driver::Performers, json_turns::JsonTurns};
+use crate::{driver::{Hired, Librarian, Performers}, json_turns::JsonTurns};
 
 #[derive(Clone, Default)]
 pub(super) struct Staff {
@@ -26,14 +26,22 @@ impl Staff {
         problems
     }
 
-    /// A worker for every capability of a definition but its waits, and each of its models.
+    /// Every worker of a definition but those that only wait, each of its models, and its embedder.
     pub(super) fn hire(&self, definition: &Definition) -> Result<Performers, Vec<Problem>> {
-        let (mut performers, mut problems) = (self.given.clone(), Vec::new());
-        for capability in definition.capabilities.iter().filter(|capability| capability.wait().is_none()) {
-            match self.worker(capability, definition) {
-                Ok(worker) => _ = performers.workers.insert(capability.name.clone(), worker),
-                Err(problem) => problems.push(problem),
+        let (mut performers, mut problems) = (self.given.clone(), definition.check_signals(&self.given.gates.signal_names()));
+        for capability in definition.capabilities.iter() {
+            let named = capability.workers.iter().map(|(name, spec)| (Some(name), spec.as_ref()));
+            let posts = capability.workers.is_empty().then_some((None, capability.worker.as_ref())).into_iter().chain(named);
+            for (name, spec) in posts.filter(|(_, spec)| !spec.is_some_and(WorkerSpec::only_waits)) {
+                match self.worker(capability, name, spec, definition) {
+                    Ok(worker) => _ = performers.workers.insert((capability.name.clone(), name.cloned()), worker),
+                    Err(problem) => problems.push(problem),
+                }
             }
+        }
+        match self.librarian(definition) {
+            Ok(librarian) => performers.librarian = librarian,
+            Err(problem) => problems.push(problem),
         }
         for spec in definition.models.iter() {
             let in_json = |model| -> Arc<dyn Model> {
@@ -55,6 +63,19 @@ impl Staff {
         if problems.is_empty() { Ok(performers) } else { Err(problems) }
     }
 
+    pub(super) fn librarian(&self, definition: &Definition) -> Result<Librarian, Problem> {
+        let mut librarian = self.given.librarian.clone();
+        if let Some(spec) = definition.embeddings.as_ref().filter(|_| librarian.embedder.is_none()) {
+            let problem = |why| Problem::new(ProblemCode::InvalidValue, Path::ROOT.join("embeddings"), why);
+            let factory = self.model_factory.as_ref().ok_or_else(|| {
+                problem("nothing can build the model for embeddings".to_owned())
+                    .hint("give the engine's builder `.models(StandardModels::new())`, from planwright-adapters")
+            })?;
+            librarian.embedder = Some(factory.embedder(spec).map_err(problem)?);
+        }
+        Ok(librarian)
+    }
+
     fn model(&self, spec: &ModelSpec) -> Result<Arc<dyn Model>, Problem> {
         let name = &spec.name;
         let problem = |code, message| Problem::new(code, Path::ROOT.join("models").join(name.as_str()), message);
@@ -73,25 +94,28 @@ impl Staff {
         }
     }
 
-    fn worker(&self, capability: &Capability, definition: &Definition) -> Result<Arc<dyn Worker>, Problem> {
+    fn worker(
+        &self,
+        capability: &Capability,
+        worker: Option<&WorkerName>,
+        spec: Option<&WorkerSpec>,
+        definition: &Definition,
+    ) -> Result<Hired, Problem> {
         let name = &capability.name;
-        let at = || Path::ROOT.join("capabilities").join(name.as_str());
-        match (self.given.workers.get(name), &capability.worker, &self.worker_factory) {
-            (Some(worker), ..) => Ok(Arc::clone(worker)),
-            (None, Some(spec), Some(factory)) => {
-                let built = factory.build(spec, capability, definition);
-                built.map_err(|reason| Problem::new(ProblemCode::InvalidValue, at().join("worker"), reason))
+        let of_capability = || Path::ROOT.join("capabilities").join(name.as_str());
+        let at = || worker.map_or_else(|| of_capability().join("worker"), |it| of_capability().join("workers").join(&**it));
+        let invalid = |reason| Problem::new(ProblemCode::InvalidValue, at(), reason);
+        match (self.given.workers.get(&(name.clone(), worker.cloned())), spec, &self.worker_factory, worker) {
+            (Some(given), ..) => Ok(given.clone()),
+            (None, Some(spec), Some(factory), _) => factory.build(spec, capability, definition).map(Hired::Shared).map_err(invalid),
+            (None, Some(_), None, _) => Err(invalid(format!("nothing can build the worker of `{name}`"))
+                .hint("give the engine's builder `.workers(StandardWorkers::new())`, from planwright-adapters")),
+            (None, None, _, Some(worker)) => {
+                Err(Problem::new(ProblemCode::MissingKey, at(), format!("nothing says what `{worker}` is"))
+                    .hint("write `{ command: [PROGRAM, ARG] }`; in Rust, give the engine's builder a `named_worker`"))
             }
-            (None, Some(_), None) => Err(Problem::new(
-                ProblemCode::InvalidValue,
-                at().join("worker"),
-                format!("nothing can build the worker of `{name}`"),
-            )
-            .hint("give the engine's builder `.workers(StandardWorkers::new())`, from planwright-adapters")),
-            (None, None, _) => Err(Problem::new(ProblemCode::MissingKey, at(), format!("`{name}` has no worker"))
-                .hint(
-                    "add `worker: { command: [PROGRAM, ARG] }`; in Rust, give the engine's builder a function for it",
-                )),
+            (None, None, _, None) => Err(Problem::new(ProblemCode::MissingKey, of_capability(), format!("`{name}` has no worker"))
+                .hint("add `worker: { command: [PROGRAM, ARG] }`; in Rust, give the engine's builder a function for it")),
         }
     }
 }

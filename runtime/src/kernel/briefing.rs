@@ -25,6 +25,10 @@ impl State {
         request.params = item.input.clone()?;
         let agent = &self[goal.owner];
         request.mind = agent.has_mind().then(|| Arc::new(self.mind_of(goal.owner)));
+        (request.memories, request.personality) = (self.memories_at(id), agent.descriptor.personality);
+        if let Some(recollection) = self.recollection(id).filter(|_| cause.is_none()) {
+            request.precedents = Arc::clone(&recollection.precedents);
+        }
 
         let tried = task.earlier.iter().map(|(plan, cause)| (plan, cause)).chain(task.current.as_ref().zip(cause));
         let tried = tried.filter(|(_, cause)| cause.is_setback());

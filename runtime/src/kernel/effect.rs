@@ -8,6 +8,8 @@ use std::{
 use planwright_common_spi::{DecompositionRequest, Job, ModelReply, ModelRequest, ReflectionRequest};
 use planwright_engine_api::{AdaptationContext, Capability, Consensus, ModelName, Period, Reflecting, WorkerSpec};
 
+use serde_json::Value;
+
 use super::{
     ItemId, State,
     state::{self, Kind},
@@ -47,6 +49,8 @@ pub struct Work {
     pub capability: Arc<Capability>,
     /// What the worker is given. Its `attempt` is the effect's base.
     pub job: Job,
+    /// The item with which the worker's instance ends, unless it ends with the case.
+    pub scope: Option<ItemId>,
     /// The model that the worker may call.
     pub model: Option<Seat>,
 }
@@ -131,19 +135,33 @@ impl State {
     }
 
     fn work(&self, id: ItemId) -> Option<Work> {
-        let (capability, agent) = (Arc::clone(self.capability(id)?), &self.goal_of(id).agent);
-        let mut job = Job::new(&capability.name, self[id].input.clone()?);
+        let capability = Arc::clone(self.capability(id)?);
+        let job = self.job(id, &capability, self[id].input.clone()?);
+        let model = match self.worker_spec(id) {
+            Some(WorkerSpec::Prompt { model: Some(model), .. }) => Some(model),
+            _ => self.definition.model_of(&job.agent),
+        };
+        Some(Work { model: model.map(|model| self.seat(id, model, true)), scope: self.scope_holder(id), capability, job })
+    }
+
+    pub(super) fn job(&self, id: ItemId, capability: &Capability, input: Arc<Value>) -> Job {
+        let mut job = Job::new(&capability.name, input);
         job.idempotency_key = format!("{}-{}", self.nonce, self[id].action.key_of.unwrap_or(id));
         job.attempt = self[id].action.attempt;
         job.case = self.id.clone();
-        job.agent = agent.clone();
+        job.agent = self.goal_of(id).agent.clone();
         job.step = self.full_id(id);
         job.context = self.facts_at(id).clone();
-        let model = match &capability.worker {
-            Some(WorkerSpec::Prompt { model: Some(model), .. }) => Some(model),
-            _ => self.definition.model_of(agent),
+        job.worker = self[id].clearance().worker.clone();
+        let own = job.worker.as_ref().and_then(|worker| self.recollection(id)?.workers.get(worker)?.personality);
+        job.personality = own.or(self.agent_of(id).descriptor.personality);
+        job.memories = self.memories_at(id);
+        job.instance = match self.scope_holder(id) {
+            Some(holder) => format!("{}-{holder}-{}", self.nonce, capability.name),
+            None => format!("{}-case-{}", self.nonce, capability.name),
         };
-        Some(Work { model: model.map(|model| self.seat(id, model, true)), capability, job })
+        self.kept(id).into_iter().for_each(|kept| job.state = Arc::clone(&kept.state));
+        job
     }
 
     fn planning(&self, id: ItemId, base: u32) -> Option<Planning> {

@@ -5,13 +5,13 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 use planwright_common_spi::{Call, CaseStatus, ModelReply, Suggestion};
 use planwright_engine_api::{
     AdaptationCause, AgentName, CapabilityName, CaseId, Definition, Expansion, Expression, Fact, Goal, GoalName,
-    Memory, ModelName, RequestId, StepError, StepId, StrategyId, Timestamp,
+    Memory, ModelName, Quorum, RequestId, StepError, StepId, StrategyId, Timestamp, WorkerName,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Act;
+use super::{Act, Ranked, Rated, Recollection};
 
 /// One thing that happened to a case.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -74,6 +74,25 @@ pub enum Event {
         text: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         key: Option<String>,
+    },
+    /// The memory store was asked what bears on a goal, a message or an action; and for memories, if there is a `cue`.
+    /// `input` is left out once it is on record.
+    RecallRequested {
+        item: ItemId,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        input: Option<Arc<Value>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cue: Option<String>,
+    },
+    /// This is what the memory store had, or as much as could be read.
+    Recalled { item: ItemId, recollection: Arc<Recollection> },
+    /// The memory store has what was to be learnt from the events up to the number `through`.
+    LessonsKept { through: u64 },
+    /// The case went on without its memory store. What was to be learnt from the events up to `through` may be lost.
+    MemoryFailed {
+        reason: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        through: Option<u64>,
     },
     /// The decomposer was asked for a plan or, with a `cause`, for a revision.
     PlanningRequested {
@@ -181,7 +200,58 @@ pub enum Event {
     },
     /// A step took the oldest of the signals that it was waiting for.
     SignalTaken { item: ItemId },
-    /// An action with this `input` waits for approval.
+    /// Classifiers rated an action with this `input`.
+    StepRated { item: ItemId, input: Arc<Value>, ratings: Vec<Rated> },
+    /// An action went to `worker`: the first of the `ranking`, or `by_scope` the one that has its scope. With an
+    /// `escalation`, that needs approval.
+    StepRouted {
+        item: ItemId,
+        worker: WorkerName,
+        ranking: Vec<Ranked>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        escalation: Option<String>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        by_scope: bool,
+    },
+    /// An action waits for an answer from one of the `candidates`, or with none from anyone. It `escalates` or `expires`
+    /// if there is none by then.
+    TaskOffered {
+        item: ItemId,
+        request: RequestId,
+        input: Arc<Value>,
+        ask: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        candidates: Vec<WorkerName>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        escalates: Option<Timestamp>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        expires: Option<Timestamp>,
+    },
+    /// A task's deadline passed. It lost its assignee and its claim, and gained these `candidates`.
+    TaskEscalated {
+        item: ItemId,
+        candidates: Vec<WorkerName>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        escalates: Option<Timestamp>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        expires: Option<Timestamp>,
+    },
+    /// A person took a task, so that nobody else may answer it.
+    TaskClaimed { item: ItemId, by: String },
+    /// A task is open to all its candidates again, and is assigned to none.
+    TaskReleased {
+        item: ItemId,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by: Option<String>,
+    },
+    /// A person approved a held action, which needs more approvals.
+    ApprovalAdded {
+        item: ItemId,
+        by: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+    },
+    /// An action with this `input` waits for approval: by each of the `quorums`, or with none by anyone.
     StepHeld {
         item: ItemId,
         request: RequestId,
@@ -189,11 +259,13 @@ pub enum Event {
         reason: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         expires: Option<Timestamp>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        quorums: Vec<Quorum>,
     },
     /// An action may or may not have happened, or an undo has failed. It waits for a person to settle it.
     StepInDoubt { item: ItemId, request: RequestId, reason: String },
     /// An action will be tried again. An attempt that the driver cut short is not `counted`, and one
-    /// whose outcome is unknown is `unsure`.
+    /// whose outcome is unknown is `unsure`. With `reroute`, another worker will have it.
     RetryScheduled {
         item: ItemId,
         until: Timestamp,
@@ -201,10 +273,13 @@ pub enum Event {
         counted: bool,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         unsure: bool,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        reroute: bool,
     },
     /// A revised step will take the result of the same action in an earlier plan.
     ResultClaimed { item: ItemId, from: ItemId },
     /// A step completed. Its `effects` became facts, what it `gives` was made so, and then its `output` became the fact `save`.
+    /// What it `keeps` became its worker's state, and its agent got the `memory`.
     StepCompleted {
         item: ItemId,
         output: Arc<Value>,
@@ -214,6 +289,10 @@ pub enum Event {
         gives: Vec<Fact>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         save: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+        keeps: Option<Arc<Value>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        memory: Option<Arc<Memory>>,
     },
     /// A step failed. With an `output`, its worker did the work, and the output was of no use. If it is `unsure`, its
     /// last attempt may have done the work.
@@ -321,11 +400,11 @@ pub enum ReplyKind {
     Approve,
     /// The held action must not run.
     Reject,
-    /// The doubtful action did happen.
+    /// The doubtful action did happen, or the task is answered.
     Output,
     /// The doubtful action should run again.
     Retry,
-    /// The doubtful action counts as failed.
+    /// The doubtful action counts as failed, or the task is declined.
     Fail,
 }
 
@@ -362,6 +441,15 @@ impl Event {
             | Event::GoalAchieved { item, .. }
             | Event::GoalFailed { item, .. }
             | Event::StepStarted { item, .. }
+            | Event::RecallRequested { item, .. }
+            | Event::Recalled { item, .. }
+            | Event::StepRated { item, .. }
+            | Event::StepRouted { item, .. }
+            | Event::TaskOffered { item, .. }
+            | Event::TaskEscalated { item, .. }
+            | Event::TaskClaimed { item, .. }
+            | Event::TaskReleased { item, .. }
+            | Event::ApprovalAdded { item, .. }
             | Event::StepHeld { item, .. }
             | Event::StepInDoubt { item, .. }
             | Event::RetryScheduled { item, .. }
@@ -378,6 +466,8 @@ impl Event {
             | Event::MessageReceived { .. }
             | Event::SignalReceived { .. }
             | Event::MessageRefused { .. }
+            | Event::LessonsKept { .. }
+            | Event::MemoryFailed { .. }
             | Event::CaseHalted { .. }
             | Event::CaseForked { .. }
             | Event::CaseEnded { .. } => None,

@@ -26,6 +26,7 @@ impl Event {
             _ if matches!(self, Event::Observed { resolves: Some(_), .. }) => true,
             _ if matches!(self, Event::GoalFormed { .. } | Event::GoalRevised { .. }) => true,
             Event::SignalTaken { .. } => true,
+            Event::TaskEscalated { item, .. } => matches!(self, Event::StepRouted { .. }) && self.item() == Some(*item),
             Event::RequestAnswered { item, .. } => ends_it && self.item() == Some(*item),
             Event::Voted { item, .. } => {
                 self.item() == Some(*item)

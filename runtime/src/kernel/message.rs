@@ -7,7 +7,7 @@ use planwright_engine_api::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ItemId, ReplyKind, State, gates::unusable_output, state::Phase};
+use super::{Answer, ItemId, State, gates::unusable_output};
 
 /// A word for a case from outside. It is a stored format, since it may wait in a mailbox.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,37 +58,6 @@ pub struct Cancel {
     pub reason: Option<String>,
 }
 
-/// An answer to one request.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Answer {
-    /// The request, as a report's `waiting` lists it.
-    pub request: RequestId,
-    /// What is said.
-    pub reply: Reply,
-    /// Who says so.
-    pub by: Option<String>,
-    /// Why.
-    pub reason: Option<String>,
-}
-
-/// What can be said to a request.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Reply {
-    /// The held action may run, with the input that was shown.
-    Approve,
-    /// The held action must not run. Unless that is caught, it ends the goal.
-    Reject,
-    /// The doubtful action did happen, and this is its output.
-    Output(Value),
-    /// The doubtful action should run again, under the same idempotency key.
-    Retry,
-    /// The doubtful action counts as failed.
-    Fail,
-}
-
 /// Why a message cannot be followed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -111,6 +80,36 @@ pub enum Refusal {
     /// A wait was answered as if it were a question.
     #[error("the request `{0}` is a wait: only its signal, its timer or its game ends it")]
     NeedsWaiting(RequestId),
+    /// A task was answered as if it were an approval or a doubt.
+    #[error("the request `{0}` is a task: claim it, settle it with an output, or decline it by settling it as failed")]
+    NeedsDoing(RequestId),
+    /// The request names those who may answer it, and the answer is from none of them.
+    #[error("the request `{request}` is only for {}: say who answers, with `by`", .entitled.join(", "))]
+    NotEntitled {
+        /// The request.
+        request: RequestId,
+        /// Who may answer.
+        entitled: Vec<String>,
+    },
+    /// Each approver counts once.
+    #[error("{by} has approved `{request}` already, and it needs somebody else")]
+    AlreadyApproved {
+        /// The request.
+        request: RequestId,
+        /// The approver.
+        by: String,
+    },
+    /// Somebody else has the task.
+    #[error("{by} has claimed `{request}`; nobody else can have it until it is released")]
+    Claimed {
+        /// The request.
+        request: RequestId,
+        /// Who has it.
+        by: String,
+    },
+    /// A claim is always somebody's.
+    #[error("say who claims `{0}`, with `by`")]
+    Nameless(RequestId),
     /// The output, or the signal's data, could not have come from that capability.
     #[error("{0}")]
     UnusableOutput(String),
@@ -129,6 +128,9 @@ pub enum Refusal {
     /// Only an agent that ticks takes observations.
     #[error("the agent `{0}` does not tick; give it `ticks: true`")]
     NoClock(AgentName),
+    /// What it was to remember would never come back to it.
+    #[error("the memories of the agent `{0}` do not last; give it `memory: {{ lasting: true }}`")]
+    Forgetful(AgentName),
     /// An outcome is told only to the agent that acted.
     #[error("`{told}` is told the outcome of an act of `{actor}`; tell it to `{actor}`")]
     AnothersAct {
@@ -140,44 +142,6 @@ pub enum Refusal {
     /// There is nothing to answer.
     #[error("the message is empty")]
     Empty,
-}
-
-impl Answer {
-    /// An answer with no author and no reason.
-    pub fn new(request: impl Into<RequestId>, reply: Reply) -> Self {
-        Answer { request: request.into(), reply, by: None, reason: None }
-    }
-
-    /// Says who gives it.
-    #[must_use]
-    pub fn by(self, author: impl Into<String>) -> Self {
-        Answer { by: Some(author.into()), ..self }
-    }
-
-    /// Says why.
-    #[must_use]
-    pub fn reason(self, reason: impl Into<String>) -> Self {
-        Answer { reason: Some(reason.into()), ..self }
-    }
-
-    /// The step that waits for this answer.
-    pub(super) fn addressee(&self, state: &State, now: Timestamp) -> Result<ItemId, Refusal> {
-        let request = self.request.clone();
-        let Some(&item) = state.requests.get(&request) else { return Err(Refusal::UnknownRequest(request)) };
-        let approving = matches!(self.reply, Reply::Approve | Reply::Reject);
-        let Some(open) = state[item].request().filter(|open| open.id == request) else {
-            return Err(Refusal::Closed(request));
-        };
-        match (&state[item].phase, &self.reply) {
-            (Phase::Waiting(_), _) => Err(Refusal::NeedsWaiting(request)),
-            _ if open.expires.is_some_and(|at| at <= now) => Err(Refusal::Expired(request)),
-            (Phase::InDoubt(_), _) if approving => Err(Refusal::NeedsSettling(request)),
-            (Phase::InDoubt(_), Reply::Output(output)) => usable(state, item, output).map(|()| item),
-            (Phase::InDoubt(_), _) => Ok(item),
-            _ if approving => Ok(item),
-            _ => Err(Refusal::NeedsApproval(request)),
-        }
-    }
 }
 
 impl Say {
@@ -282,7 +246,7 @@ impl Message {
     }
 }
 
-fn usable(state: &State, step: ItemId, output: &Value) -> Result<(), Refusal> {
+pub(super) fn usable(state: &State, step: ItemId, output: &Value) -> Result<(), Refusal> {
     unusable_output(state, step, output).map(Refusal::UnusableOutput).map_or(Ok(()), Err)
 }
 
@@ -307,18 +271,6 @@ impl From<Cancel> for Message {
 impl From<Answer> for Message {
     fn from(answer: Answer) -> Self {
         Message::Answer(answer)
-    }
-}
-
-impl Reply {
-    pub(super) fn kind(&self) -> ReplyKind {
-        match self {
-            Reply::Approve => ReplyKind::Approve,
-            Reply::Reject => ReplyKind::Reject,
-            Reply::Output(_) => ReplyKind::Output,
-            Reply::Retry => ReplyKind::Retry,
-            Reply::Fail => ReplyKind::Fail,
-        }
     }
 }
 

@@ -5,7 +5,8 @@
 //! ```
 //!
 //! [`process_signal`] turns a signal into events, [`apply`] folds an event into the [`State`], and the state says what
-//! is [due](State::due) and which [effects](State::awaited) it awaits. Time and chance arrive on the signal. Replay
+//! is [due](State::due), which [effects](State::awaited) it awaits, and what it needs of the [memory store](State::trip).
+//! Time and chance arrive on the signal. Replay
 //! uses `apply` alone, so a change to a gate cannot break a stored case.
 //!
 //! [`Engine`](crate::Engine) drives this for you; it is public for those who write a driver of their own.
@@ -29,6 +30,7 @@
 //! # Ok::<(), planwright_runtime::kernel::Inconsistent>(())
 //! ```
 
+mod answer;
 mod briefing;
 mod conversation;
 mod diff;
@@ -37,6 +39,8 @@ mod event;
 mod fork;
 mod gates;
 mod introspection;
+mod judgement;
+pub(crate) mod memory;
 mod message;
 mod narrate;
 mod observation;
@@ -45,15 +49,18 @@ mod signal;
 mod state;
 pub(crate) mod why;
 
+pub use answer::{Answer, Reply};
 pub use diff::{Change, Diff, DiffLine};
 pub use effect::{Effect, Panel, Planning, Reflect, Seat, Turn, Work};
 pub use event::{Event, ItemId, ModelCall, ReplyKind, Vote, Write};
 pub use gates::{Gates, process_signal};
-pub use message::{Answer, Cancel, ExternalSignal, Message, Refusal, Reply, Say};
+pub use judgement::{Opinion, Ranked, Rated};
+pub use memory::{Amendment, Inquiry, Lesson, Recollection, Setbacks, Trip};
+pub use message::{Cancel, ExternalSignal, Message, Refusal, Say};
 pub use observation::{Act, Observation, Percept};
 pub use report::{
     AgentReport, Foreseen, ForeseenVerdict, GoalReport, GoalStatus, MessageReport, ReplyPart, Report, StepKind,
-    StepReport, StepStatus, Usage, Waiting, WaitingKind,
+    StepReport, StepStatus, TaskOffer, Usage, Waiting, WaitingKind,
 };
 pub use signal::{Conclusions, Due, Moment, Outcome, Payload, Signal, inject_stimulus};
 pub use state::{AgentId, Inconsistent, State, apply};

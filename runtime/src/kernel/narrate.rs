@@ -1,11 +1,11 @@
 //! Events in words.
 
 use planwright_common_spi::{Call, Suggestion};
-use planwright_engine_api::{AgentName, Fact, GoalName, Period, PlanNode, StepId, Timestamp};
+use planwright_engine_api::{AgentName, Fact, GoalName, Period, PlanNode, Quorum, StepId, Timestamp, WorkerSpec};
 
 use serde_json::json;
 
-use super::{Event, ItemId, ModelCall, ReplyKind, State, Vote, state::Kind};
+use super::{Event, ItemId, ModelCall, Ranked, Rated, Recollection, ReplyKind, State, Vote, state::Kind};
 
 impl State {
     /// The agent, the goal or message, and the step that the event just applied concerns.
@@ -59,6 +59,10 @@ impl State {
             Event::TurnPassed { thinking, .. } => format!("lets its turn go by: {thinking}"),
             Event::TurnRequested { item } if self.goal_of(*item).is_reflection() => "needs insights".to_owned(),
             Event::MessageReceived { agent, text, .. } => format!("for the agent `{agent}`: {text}"),
+            Event::RecallRequested { .. } => "looks in memory".to_owned(),
+            Event::Recalled { recollection, .. } => format!("recalls {}", narrate_recollection(recollection)),
+            Event::LessonsKept { .. } => "has kept what it learnt".to_owned(),
+            Event::MemoryFailed { reason, .. } => format!("goes on with a warning: {reason}"),
             Event::PlanningRequested { cause: None, .. } => "needs a plan".to_owned(),
             Event::PlanningRequested { cause: Some(cause), .. } if cause.is_setback() => {
                 format!("needs a revision: {cause}")
@@ -107,8 +111,34 @@ impl State {
             Event::IterationAdded { .. } => "runs again".to_owned(),
             Event::SignalReceived { name, .. } => format!("received the signal `{name}`"),
             Event::SignalTaken { .. } => "took its signal".to_owned(),
-            Event::StepHeld { request, reason, .. } => format!("waits for approval as {request}: {reason}"),
+            Event::StepRated { ratings, .. } => Vec::from_iter(ratings.iter().map(Rated::to_string)).join("; "),
+            Event::StepRouted { worker, by_scope: true, .. } => format!("goes to {worker}, who has its scope"),
+            Event::StepRouted { worker, ranking, .. } => {
+                let brief = |it: &Ranked| match it.score {
+                    Some(score) => format!("{} {score:.2}", it.worker),
+                    None => format!("{} excluded", it.worker),
+                };
+                format!("goes to {worker} ({})", listed(ranking.iter().map(brief)))
+            }
+            Event::TaskOffered { request, ask, .. } => {
+                format!("waits for a person as {request}{}", sentences([ask].into_iter().filter(|it| !it.is_empty())))
+            }
+            Event::TaskEscalated { candidates, .. } if candidates.is_empty() => {
+                "is past its deadline, and all to whom it would escalate are excluded".to_owned()
+            }
+            Event::TaskEscalated { candidates, .. } => {
+                format!("is past its deadline, and escalates to {}", listed(candidates.iter().map(ToString::to_string)))
+            }
+            Event::TaskClaimed { by, .. } => format!("claimed by {by}"),
+            Event::TaskReleased { by, .. } => format!("released{}", attribution(by.as_deref(), None)),
+            Event::ApprovalAdded { by, reason, .. } => {
+                format!("needs more approvals, after the one{}", attribution(Some(by), reason.as_deref()))
+            }
+            Event::StepHeld { request, reason, quorums, .. } => {
+                format!("waits for approval{} as {request}: {reason}", approvers(quorums))
+            }
             Event::StepInDoubt { request, reason, .. } => format!("is in doubt as {request}: {reason}"),
+            Event::RetryScheduled { reason, reroute: true, .. } => format!("will go to another worker: {reason}"),
             Event::RetryScheduled { until, reason, .. } if *until <= self.latest() => {
                 format!("will be tried again: {reason}")
             }
@@ -131,20 +161,25 @@ impl State {
             }
             Event::StepFailed { error, .. } => format!("failed: {error}"),
             Event::StepCancelled { .. } => "cancelled".to_owned(),
-            Event::RequestAnswered { request, reply, by, reason, .. } => {
-                let verb = match reply {
-                    ReplyKind::Approve => "approved",
-                    ReplyKind::Reject => "rejected",
-                    ReplyKind::Output => "settled as done",
-                    ReplyKind::Retry => "settled as not done",
-                    ReplyKind::Fail => "settled as failed",
-                };
-                format!("had {request} {verb}{}", attribution(by.as_deref(), reason.as_deref()))
+            Event::RequestAnswered { item, request, reply, by, reason } => {
+                format!("had {request} {}{}", self.narrate_reply(*item, *reply), attribution(by.as_deref(), reason.as_deref()))
             }
             Event::MessageRefused { reason } => format!("refused a message: {reason}"),
             Event::CaseHalted { reason, .. } => format!("starts nothing new: {reason}"),
             Event::CaseForked { from, .. } => format!("forked from `{from}`"),
             Event::CaseEnded { status, .. } => status.to_string(),
+        }
+    }
+
+    pub(super) fn narrate_reply(&self, item: ItemId, reply: ReplyKind) -> &'static str {
+        match (reply, matches!(self.worker_spec(item), Some(WorkerSpec::Human(_)))) {
+            (ReplyKind::Approve, _) => "approved",
+            (ReplyKind::Reject, _) => "rejected",
+            (ReplyKind::Output, true) => "answered",
+            (ReplyKind::Output, false) => "settled as done",
+            (ReplyKind::Retry, _) => "settled as not done",
+            (ReplyKind::Fail, true) => "declined",
+            (ReplyKind::Fail, false) => "settled as failed",
         }
     }
 
@@ -167,6 +202,25 @@ impl State {
 /// To follow a verb: each after a colon or a space.
 fn sentences<'a>(all: impl Iterator<Item = &'a String>) -> String {
     all.enumerate().map(|(index, text)| format!("{}{text}", if index == 0 { ": " } else { " " })).collect()
+}
+
+fn narrate_recollection(Recollection { memories, precedents, personality, setbacks, workers }: &Recollection) -> String {
+    let counts = [
+        (memories.len(), "memory", "memories"),
+        (precedents.len(), "earlier plan", "earlier plans"),
+        (setbacks.as_ref().map_or(0, |it| it.count as usize), "setback", "setbacks"),
+        (workers.len(), "worker's record", "workers' records"),
+    ];
+    let counted = counts.into_iter().filter(|(count, ..)| *count > 0);
+    let parts = counted.map(|(count, one, many)| format!("{count} {}", if count == 1 { one } else { many }));
+    let parts = parts.chain(personality.map(|it| format!("its agent's personality ({})", it.summary())));
+    parts.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| "nothing".to_owned())
+}
+
+/// To follow "approval": ` by 2 of ada, ben, cy`.
+pub(super) fn approvers(quorums: &[Quorum]) -> String {
+    let each = quorums.iter().map(|quorum| format!(" by {quorum}"));
+    each.reduce(|all, next| format!("{all} and{next}")).unwrap_or_default()
 }
 
 fn narrate_model(call: &ModelCall) -> String {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use planwright_common_spi::{Decomposed, GoalChange, Insight, ModelReply, WorkError};
-use planwright_engine_api::{AgentName, Definition, ModelName, Timestamp};
+use planwright_engine_api::{AgentName, Definition, ModelName, Note, Timestamp};
 use serde_json::Value;
 
 use super::{AgentId, ItemId, Message, ModelCall, Observation, State};
@@ -39,6 +39,9 @@ impl State {
             | Payload::Due(_)
             | Payload::Planned { .. }
             | Payload::Observed { .. }
+            | Payload::Recalled { .. }
+            | Payload::Kept { .. }
+            | Payload::MemoryFault(_)
             | Payload::Reflected { .. } => 0,
         };
         Signal { payload, moment, depth }
@@ -118,6 +121,22 @@ pub enum Payload {
         /// What they came to, or why there are no insights.
         conclusions: Result<Conclusions, String>,
     },
+    /// The memory store has answered an item's inquiries, or has failed to.
+    Recalled {
+        /// The item.
+        item: ItemId,
+        /// What was found, in the order of the inquiries.
+        notes: Vec<Note>,
+    },
+    /// The memory store has been given the lessons of a [`Trip`](super::Trip).
+    Kept {
+        /// The `through` of the trip.
+        through: u64,
+        /// Why it may not have kept them all, if that is so.
+        result: Result<(), String>,
+    },
+    /// The case has had to do without the memory store or without embeddings, for this reason.
+    MemoryFault(String),
     /// A model has taken its turn.
     Replied {
         /// The intent or the message.
@@ -184,6 +203,8 @@ pub enum Due {
     Elapsed(ItemId),
     /// The `achieved` of a goal has come to hold, whatever its plan has left to do.
     Met(ItemId),
+    /// A goal has gone wrong too often.
+    Hopeless(ItemId),
     /// An agent has enough new memories to reflect on.
     Reflection(AgentId),
     /// Every goal has ended.

@@ -52,6 +52,8 @@ pub struct ChainLink {
 pub enum LinkKind {
     /// The goal or the message, and its agent.
     Goal,
+    /// What was read from the memory store.
+    Memory,
     /// Why a plan was replaced.
     Revision,
     /// What models were asked, what they proposed, and what won.
@@ -64,6 +66,8 @@ pub enum LinkKind {
     Wait,
     /// What the decide gate said, and what a person answered.
     Verdict,
+    /// Who could have had the action, their scores, and who got it.
+    Routing,
     /// One call of a worker.
     Attempt,
     /// How the step ended, or where it stands.
@@ -160,10 +164,6 @@ impl State {
         lists.map(|(verb, facts)| format!("it {verb} {}", some_of(facts.iter().map(|fact| format!("`{fact}`")))))
     }
 
-    fn lets_others_go_on(&self, id: ItemId) -> bool {
-        matches!(self[id].phase, Phase::Completed | Phase::Skipped) || self.is_caught(id)
-    }
-
     /// Where it stands, with whatever of the reason its `own` links have not told.
     fn outcome(&self, id: ItemId, own: &[ChainLink]) -> String {
         let (item, stage) = (&self[id], self.stage(id));
@@ -189,6 +189,9 @@ impl State {
             (Phase::Skipped, ..) => outermost(Phase::Skipped).map(|around| format!("{around} was skipped")),
             (Phase::Pending, Role::Pass(_), Some(most)) => Some(format!("its loop runs {most} at a time")),
             (Phase::Pending, ..) => outermost(Phase::Pending).map(|around| format!("{around} has not started")),
+            (Phase::Cancelled, ..) if item.is_companion() && item.started.is_some() => {
+                Some("it is a companion, and its scope ended".to_owned())
+            }
             (Phase::Cancelled, ..) if item.moot => Some("a `join: any` went on without it".to_owned()),
             (Phase::Cancelled, ..) => {
                 let failed = self.lineage(parent).find_map(|it| self[it].error.as_ref().map(ToString::to_string));

@@ -69,8 +69,11 @@ impl State {
         let facts = self.facts_at(item);
         if goal.message().is_some() && self[goal.owner].has_mind() {
             parts.push(self.cut(self.mind_of(goal.owner).briefing(&goal.goal.description)));
-        } else if facts.iter().next().is_some() {
-            parts.push(format!("Known facts: {}", self.cut(Value::Object(facts.to_map()).to_string())));
+        } else {
+            let memories: String = self.memories_at(item).iter().map(|note| format!("\n- {}", note.text)).collect();
+            parts.extend((!memories.is_empty()).then(|| format!("You remember:{}", self.cut(memories))));
+            let known = facts.iter().next().map(|_| Value::Object(facts.to_map()).to_string());
+            parts.extend(known.map(|known| format!("Known facts: {}", self.cut(known))));
         }
         parts.retain(|part| !part.is_empty());
         parts.join("\n\n")

@@ -1,27 +1,31 @@
-//! The fourth gate, System 2: scope, schema, precondition, policy and budget. Whatever it cannot evaluate, it refuses.
+//! The fourth gate, System 2: scope, schema, precondition, rating, policy, routing and budget. Whatever it cannot evaluate, it refuses.
 
 use std::{fmt::Display, sync::Arc};
 
-use planwright_common_spi::{Guard, Suggestion};
+use planwright_common_spi::Suggestion;
 use planwright_engine_api::{
     Capability, ErrorKind, Expansion, Likeness, PlanCheck, Scope, StepError, Timestamp, Variable,
 };
 use serde_json::Value;
 
-use super::{Proposal, Question, Verdict, policy, rethink, turn};
-use crate::kernel::{ItemId, State};
+use super::{Gates, Proposal, Question, Verdict, human, policy, rating, rethink, routing, subject::Subject, turn};
+use crate::kernel::{Event, ItemId, State};
 
 pub(super) fn decide(
     state: &State,
     question: &Question,
     mut proposal: Proposal,
-    guards: &[Arc<dyn Guard>],
+    gates: &Gates,
     now: Timestamp,
 ) -> Verdict {
     let item = question.item;
     let passed = match &mut proposal {
-        Proposal::Act { input } => return action(state, item, input, guards).unwrap_or_else(Verdict::Deny),
+        Proposal::Act { input } => return action(state, item, input, gates).unwrap_or_else(Verdict::Deny),
         Proposal::Rethink(conclusions) => return Verdict::Amend(rethink::decide(state, item, conclusions.clone())),
+        Proposal::Escalate => match human::escalate(state, item, gates, now) {
+            Some(events) => return Verdict::Amend(events),
+            None => Err(StepError::new(ErrorKind::Timeout, "nobody answered it by its deadline")),
+        },
         Proposal::Record => needs(state, item),
         Proposal::Consult => within_revisions(state, question).and_then(|()| within_turns(state, item)),
         Proposal::Ask(call) => state
@@ -48,7 +52,8 @@ pub(super) fn decide(
     passed.map_or_else(Verdict::Deny, |()| Verdict::Allow(proposal))
 }
 
-fn action(state: &State, item: ItemId, input: &Arc<Value>, guards: &[Arc<dyn Guard>]) -> Result<Verdict, StepError> {
+/// An action that has to be rated, informed or routed first comes here again once that is on record.
+fn action(state: &State, item: ItemId, input: &Arc<Value>, gates: &Gates) -> Result<Verdict, StepError> {
     let name = state[item].node().target();
     let capability = state.capability(item).filter(|capability| state.may_use(item, &capability.name));
     let capability =
@@ -59,11 +64,40 @@ fn action(state: &State, item: ItemId, input: &Arc<Value>, guards: &[Arc<dyn Gua
         needs(state, item)?;
         precondition(capability, &state.facts_at(item).bind(Variable::Input, input))?;
     }
-    let input = Arc::clone(input);
-    Ok(match policy::judge(state, item, capability, &input, guards)?.filter(|_| !state[item].action.approved) {
-        Some(policy::Hold { reason, expires }) => Verdict::Hold { input, reason, expires },
+    let (subject, clearance) = (Subject { state, item, capability, input }, state[item].clearance());
+    let (input, first) = (Arc::clone(input), |event| Ok(Verdict::Amend(vec![event])));
+
+    let ratings = if clearance.ratings.is_empty() { rating::rate(subject, gates) } else { Vec::new() };
+    if !ratings.is_empty() {
+        return first(Event::StepRated { item, input, ratings });
+    }
+    let is_lifted = |hold: &policy::Hold| {
+        state[item].action.approved && hold.quorums.iter().all(|quorum| quorum.is_met(&clearance.approved_by))
+    };
+    if let Some(hold) = policy::judge(subject, &gates.guards)?.filter(|hold| !is_lifted(hold)) {
+        return Ok(Verdict::Hold(input, hold));
+    }
+    let is_unrouted = clearance.worker.is_none() && capability.is_routed();
+    if state.recollection(item).is_none() {
+        let cue = cue(subject)?;
+        if cue.is_some() || is_unrouted {
+            return first(Event::RecallRequested { item, input: state[item].input.is_none().then_some(input), cue });
+        }
+    }
+    if is_unrouted {
+        return first(routing::route(subject, state.definition.candidates(capability), gates)?);
+    }
+    Ok(match &clearance.escalation {
+        Some(reason) => Verdict::Hold(input, policy::Hold::new(reason)),
         None => Verdict::Allow(Proposal::Act { input }),
     })
+}
+
+fn cue(Subject { state, item, capability, input }: Subject<'_>) -> Result<Option<String>, StepError> {
+    let cue = capability.recall.as_ref().filter(|_| state.agent_of(item).descriptor.memory.lasting);
+    cue.map(|cue| cue.render_text(&state.facts_at(item).bind(Variable::Input, input)))
+        .transpose()
+        .map_err(|error| StepError::failed(format_args!("its `recall` cannot be evaluated: {error}")))
 }
 
 fn needs(state: &State, item: ItemId) -> Result<(), StepError> {

@@ -8,11 +8,11 @@ use std::{
 use planwright_common_spi::Suggestion;
 use planwright_engine_api::{
     AdaptationCause, CapabilityName, Definition, Expansion, Intent, Period, Risk, Scope, StepError, StrategyId,
-    TaskNode, Template, Timestamp, Variable, Wait,
+    TaskNode, Template, Timestamp, Variable, Wait, WorkerSpec,
 };
 use serde_json::Value;
 
-use super::{Proposal, Question, Topic, Verdict, finish, outcome};
+use super::{Proposal, Question, Topic, Verdict, finish, human, outcome, policy::Hold};
 use crate::kernel::{
     Event, ItemId, State,
     state::{Kind, Phase},
@@ -22,9 +22,9 @@ pub(super) fn dispatch(state: &State, question: &Question, verdict: Verdict, now
     let item = question.item;
     let proposal = match verdict {
         Verdict::Allow(proposal) => proposal,
-        Verdict::Hold { input, reason, expires } => {
+        Verdict::Hold(input, Hold { reason, expires, quorums }) => {
             let expires = expires.map(|period| now + period.duration());
-            return vec![Event::StepHeld { item, request: state.next_request(), input, reason, expires }];
+            return vec![Event::StepHeld { item, request: state.next_request(), input, reason, expires, quorums }];
         }
         Verdict::Amend(events) => return events,
         Verdict::Deny(error) => return vec![deny(state, question, error)],
@@ -45,15 +45,10 @@ pub(super) fn dispatch(state: &State, question: &Question, verdict: Verdict, now
             output if state[item].is_goal() => Event::GoalAchieved { item, output },
             output => outcome::completed(state, item, output),
         },
-        unknown @ (Proposal::Heed(_) | Proposal::Rethink(_)) => {
+        unknown @ (Proposal::Heed(_) | Proposal::Rethink(_) | Proposal::Escalate) => {
             deny(state, question, StepError::failed(format_args!("{unknown:?} cannot be followed")))
         }
-        Proposal::Act { input } => match state.capability(item).and_then(|capability| capability.wait()) {
-            Some(wait) => {
-                begin_wait(state, item, wait, input, now).unwrap_or_else(|error| outcome::failed(state, item, error))
-            }
-            None => Event::StepStarted { item, input: state[item].input.is_none().then_some(input) },
-        },
+        Proposal::Act { input } => act(state, item, input, now).unwrap_or_else(|it| outcome::failed(state, item, it)),
         Proposal::Record => outcome::completed(state, item, Arc::default()),
         Proposal::Skip => Event::StepSkipped { item },
         Proposal::Follow { leader } => Event::ResultClaimed { item, from: leader },
@@ -75,7 +70,7 @@ fn deny(state: &State, question: &Question, error: StepError) -> Event {
             let reason = format!("an attempt may have done the work, and it cannot be tried again: {error}");
             Event::StepInDoubt { item, request: state.next_request(), reason }
         }
-        Topic::Step => outcome::failed(state, item, error),
+        Topic::Step | Topic::Overdue => outcome::failed(state, item, error),
         Topic::Call(call) => Event::ModelFailed { item, call: call.clone(), reason: error.message },
         Topic::Goals(_) => Event::ReflectionFailed { item, reason: error.message },
         Topic::Next { heard: Some(_), .. } if state.takes_ticks(item) => {
@@ -86,6 +81,14 @@ fn deny(state: &State, question: &Question, error: StepError) -> Event {
         }
         Topic::Next { .. } if question.may_keep_plan(state) => Event::PlanKept { item },
         Topic::Next { cause, .. } => finish::unplanned(state, item, no_plan(cause.as_ref(), &error)),
+    }
+}
+
+fn act(state: &State, item: ItemId, input: Arc<Value>, now: Timestamp) -> Result<Event, StepError> {
+    match state.worker_spec(item) {
+        Some(WorkerSpec::Wait(wait)) => begin_wait(state, item, wait, input, now),
+        Some(WorkerSpec::Human(human)) => human::offer(state, item, human, input, now),
+        _ => Ok(Event::StepStarted { item, input: state[item].input.is_none().then_some(input) }),
     }
 }
 

@@ -34,7 +34,7 @@ pub(super) fn step(state: &State, id: ItemId, now: Timestamp) -> Event {
 
 /// Whether a halted task had started its last step in time, and so has done all its work, which its `undo` is for.
 fn is_whole(state: &State, id: ItemId) -> bool {
-    let done = |step: ItemId| matches!(state[step].phase, Phase::Completed | Phase::Skipped) || state.is_caught(step);
+    let done = |step: ItemId| state.lets_others_go_on(step);
     state[id].task.as_ref().and_then(|task| task.current.as_ref()).is_some_and(|plan| plan.steps().all(done))
 }
 
@@ -154,7 +154,7 @@ fn rejection(state: &State, item: ItemId) -> Option<ItemId> {
     state[item].task.as_ref()?.trouble.filter(is_rejected)
 }
 
-/// Its method's `result`, or else the output of its last step; or, if a revision found nothing left to do, that of
+/// Its method's `result`, or else the output of its last step that is no companion; or, if a revision found nothing left to do, that of
 /// the last step that completed.
 fn task_output(state: &State, item: ItemId) -> Result<Arc<Value>, StepError> {
     let Some(plan) = state[item].task.as_ref().and_then(|task| task.current.as_ref()) else {
@@ -164,10 +164,11 @@ fn task_output(state: &State, item: ItemId) -> Result<Arc<Value>, StepError> {
         return outcome::recordable(result.render(&state.scope_in(item)))
             .map_err(|error| StepError::failed(format_args!("its `result` cannot be evaluated: {error}")));
     }
-    let completed = |step: &ItemId| state[*step].phase == Phase::Completed;
+    let takes_part = |step: &ItemId| !state[*step].is_companion();
+    let completed = |step: &ItemId| state[*step].phase == Phase::Completed && takes_part(step);
     let earlier =
         || state[item].children().iter().copied().rfind(completed).filter(|_| plan.expansion.method.is_none());
-    let last = plan.steps().next_back().or_else(earlier);
+    let last = plan.steps().rfind(takes_part).or_else(earlier);
     Ok(last.filter(completed).and_then(|last| state[last].output.clone()).unwrap_or_default())
 }
 

@@ -7,7 +7,7 @@ use planwright_engine_api::{ErrorKind, StepError, Timestamp};
 
 use super::outcome;
 use crate::kernel::{
-    Answer, Cancel, Event, ExternalSignal, Message, Refusal, Reply, State, narrate::attribution, state::Phase,
+    Answer, Cancel, Event, ExternalSignal, ItemId, Message, Refusal, Reply, ReplyKind, State, narrate::attribution, state::Phase,
 };
 
 /// There is always an event, if only a refusal, so that the message can leave the mailbox with it.
@@ -43,12 +43,26 @@ fn answered(state: &State, answer: Answer, now: Timestamp) -> Result<Vec<Event>,
         output: None,
         unsure: false,
     };
-    let kind = reply.kind();
-    let consequence = match reply {
-        Reply::Reject if matches!(state[item].phase, Phase::Held(_)) => Some(refused(ErrorKind::Rejected, "rejected")),
-        Reply::Approve | Reply::Reject | Reply::Retry => None,
-        Reply::Fail => Some(refused(ErrorKind::Failed, "settled as failed")),
-        Reply::Output(output) => Some(outcome::worked(state, item, Arc::new(output))),
+    let failure = if state.offer(item).is_some() { "declined" } else { "settled as failed" };
+    let (reply, consequence) = match reply {
+        Reply::Claim => return Ok(vec![Event::TaskClaimed { item, by: by.unwrap_or_default() }]),
+        Reply::Release => return Ok(vec![Event::TaskReleased { item, by }]),
+        Reply::Approve if let Some(by) = by.clone().filter(|by| needs_more_than(by, state, item)) => {
+            return Ok(vec![Event::ApprovalAdded { item, by, reason }]);
+        }
+        Reply::Approve => (ReplyKind::Approve, None),
+        Reply::Reject => {
+            let is_held = matches!(state[item].phase, Phase::Held(_));
+            (ReplyKind::Reject, is_held.then(|| refused(ErrorKind::Rejected, "rejected")))
+        }
+        Reply::Retry => (ReplyKind::Retry, None),
+        Reply::Fail => (ReplyKind::Fail, Some(refused(ErrorKind::Failed, failure))),
+        Reply::Output(output) => (ReplyKind::Output, Some(outcome::worked(state, item, Arc::new(output)))),
     };
-    Ok([Event::RequestAnswered { item, request, reply: kind, by, reason }].into_iter().chain(consequence).collect())
+    Ok([Event::RequestAnswered { item, request, reply, by, reason }].into_iter().chain(consequence).collect())
+}
+
+fn needs_more_than(approver: &String, state: &State, item: ItemId) -> bool {
+    let approvals = [&state[item].clearance().approved_by, std::slice::from_ref(approver)].concat();
+    state[item].request().is_some_and(|request| request.quorums.iter().any(|quorum| !quorum.is_met(&approvals)))
 }

@@ -4,21 +4,26 @@ mod consensus;
 mod decide;
 mod dispatch;
 mod finish;
+mod human;
 mod inbox;
 mod neuro;
 mod observe;
 mod outcome;
 mod perceive;
 mod policy;
+mod rating;
 mod rethink;
+mod routing;
+mod subject;
 #[cfg(test)]
 mod tests;
 mod turn;
 
 use std::{fmt, sync::Arc};
 
-use planwright_common_spi::{ConsensusRule, Guard, Suggestion};
-use planwright_engine_api::{AdaptationCause, ModelName, Period, StepError};
+use indexmap::IndexMap;
+use planwright_common_spi::{ConsensusRule, Guard, RiskClassifier, RoutingSignal, Suggestion};
+use planwright_engine_api::{AdaptationCause, ModelName, StepError};
 use serde_json::Value;
 use tracing::trace_span;
 
@@ -42,6 +47,8 @@ pub fn process_signal(state: &State, signal: Signal) -> Vec<Event> {
 #[derive(Clone, Default)]
 pub struct Gates {
     guards: Vec<Arc<dyn Guard>>,
+    classifiers: IndexMap<String, Arc<dyn RiskClassifier>>,
+    signals: IndexMap<String, Arc<dyn RoutingSignal>>,
     rule: Option<Arc<dyn ConsensusRule>>,
 }
 
@@ -51,6 +58,24 @@ impl Gates {
     pub fn guard(mut self, guard: impl Guard + 'static) -> Self {
         self.guards.push(Arc::new(guard));
         self
+    }
+
+    /// Adds a classifier to the decide gate, in place of any that was added under that name.
+    #[must_use]
+    pub fn classifier(mut self, name: impl Into<String>, classifier: impl RiskClassifier + 'static) -> Self {
+        self.classifiers.insert(name.into(), Arc::new(classifier));
+        self
+    }
+
+    /// Adds a routing signal to the decide gate, in place of any of that name.
+    #[must_use]
+    pub fn routing_signal(mut self, name: impl Into<String>, signal: impl RoutingSignal + 'static) -> Self {
+        self.signals.insert(name.into(), Arc::new(signal));
+        self
+    }
+
+    pub(crate) fn signal_names(&self) -> Vec<&str> {
+        self.signals.keys().map(String::as_str).collect()
     }
 
     /// Gives the consensus gate a rule, in place of the quorum.
@@ -74,7 +99,7 @@ impl Gates {
             .and_then(|all| {
                 trace_span!("consensus").in_scope(|| consensus(state, &question, all, self.rule.as_deref()))
             })
-            .map(|chosen| trace_span!("decide").in_scope(|| decide(state, &question, chosen, &self.guards, moment.at)))
+            .map(|chosen| trace_span!("decide").in_scope(|| decide(state, &question, chosen, self, moment.at)))
             .unwrap_or_else(Verdict::Deny);
         let mut events = trace_span!("dispatch").in_scope(|| dispatch(state, &question, verdict, moment.at));
         events.splice(..0, vote);
@@ -113,6 +138,8 @@ enum Topic {
     Next { cause: Option<AdaptationCause>, heard: Option<Heard> },
     /// May this call to a model be made?
     Call(ModelCall),
+    /// Who should have this task, now that its deadline has passed?
+    Overdue,
     /// Which of these conclusions of a reflection should stand?
     Goals(Result<Conclusions, String>),
 }
@@ -156,6 +183,8 @@ enum Proposal {
     Heed(Suggestion),
     /// Change an agent's mind, as its reflection concludes.
     Rethink(Conclusions),
+    /// Pass a task on to the next groups.
+    Escalate,
     /// Wait for more votes.
     Await,
     /// Leave this model's proposal to a person.
@@ -165,13 +194,9 @@ enum Proposal {
 #[derive(Debug, PartialEq)]
 enum Verdict {
     Allow(Proposal),
-    Hold {
-        input: Arc<Value>,
-        reason: String,
-        expires: Option<Period>,
-    },
+    Hold(Arc<Value>, policy::Hold),
     Deny(StepError),
-    /// A proposal of several parts is allowed in part, as these events say.
+    /// A proposal is allowed in part, or must first be rated, informed or routed, as these events say.
     Amend(Vec<Event>),
 }
 
@@ -188,7 +213,7 @@ impl Question {
     fn cause(&self) -> Option<&AdaptationCause> {
         match &self.topic {
             Topic::Next { cause, .. } => cause.as_ref(),
-            Topic::Step | Topic::Call(_) | Topic::Goals(_) => None,
+            Topic::Step | Topic::Overdue | Topic::Call(_) | Topic::Goals(_) => None,
         }
     }
 }

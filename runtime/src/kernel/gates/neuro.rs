@@ -17,6 +17,7 @@ pub(super) fn neuro(state: &State, question: &Question) -> Result<Proposals, Ste
     let item = question.item;
     match &question.topic {
         Topic::Step => step(state, item).map(Proposals::One),
+        Topic::Overdue => Ok(Proposals::One(Proposal::Escalate)),
         Topic::Call(call) => Ok(Proposals::One(Proposal::Ask(call.clone()))),
         Topic::Goals(conclusions) => {
             conclusions.clone().map(Proposal::Rethink).map(Proposals::One).map_err(StepError::failed)
@@ -48,7 +49,7 @@ fn step(state: &State, id: ItemId) -> Result<Proposal, StepError> {
     if item.node().is_bookkeeping() {
         return Ok(Proposal::Record);
     }
-    let spare = if item.is_under_way() { None } else { state.spare_for(id, &input) };
+    let spare = if item.is_under_way() || item.is_companion() { None } else { state.spare_for(id, &input) };
     Ok(spare.map_or(Proposal::Act { input }, |leader| Proposal::Follow { leader }))
 }
 

@@ -1,10 +1,10 @@
 //! What the end of an attempt means for its step: done, failed, to be tried again, or in doubt.
 
-use std::{sync::Arc, time::Duration};
+use std::{fmt::Display, sync::Arc, time::Duration};
 
 use planwright_common_spi::WorkError;
 use planwright_engine_api::{
-    Capability, ErrorKind, EvalError, MAX_VALUE_DEPTH, Scope, StepError, Variable, nests_too_deep,
+    Capability, ErrorKind, EvalError, MAX_VALUE_DEPTH, Memory, Remember, Scope, StepError, Template, Variable, nests_too_deep,
 };
 use serde_json::{Map, Value};
 
@@ -27,6 +27,7 @@ pub(super) fn attempt_ended(state: &State, item: ItemId, outcome: Outcome, momen
         reason: reason.to_owned(),
         counted: false,
         unsure,
+        reroute: false,
     };
     let in_doubt = |reason: String| Event::StepInDoubt { item, request: state.next_request(), reason };
     let timed_out = |words: Option<String>| {
@@ -35,6 +36,10 @@ pub(super) fn attempt_ended(state: &State, item: ItemId, outcome: Outcome, momen
     let again = |kind, reason, unsure| retry(state, item, capability, StepError::new(kind, reason), unsure, moment);
     const INTERRUPTED: &str = "its process ended while it was running";
     let writes = state.is_write(item);
+
+    if let Some(reason) = cause_to_reroute(state, item, capability, &outcome, timed_out) {
+        return Event::RetryScheduled { item, until: moment.at, reason, counted: true, unsure: false, reroute: true };
+    }
 
     match (outcome, capability.is_repeatable()) {
         (Outcome::Done(output), _) => worked(state, item, output),
@@ -48,6 +53,28 @@ pub(super) fn attempt_ended(state: &State, item: ItemId, outcome: Outcome, momen
         (Outcome::Interrupted, true) => at_once(INTERRUPTED, writes),
         (Outcome::Interrupted, false) => in_doubt(INTERRUPTED.to_owned()),
         (Outcome::NotStarted, _) => at_once("its driver stopped before it had begun", false),
+    }
+}
+
+/// Another worker knows nothing of this one's idempotency keys, so it gets only what cannot have been done already.
+fn cause_to_reroute(
+    state: &State,
+    item: ItemId,
+    capability: &Capability,
+    outcome: &Outcome,
+    timed_out: impl Fn(Option<String>) -> String,
+) -> Option<String> {
+    let (action, clearance) = (&state[item].action, state[item].clearance());
+    clearance.eligible().find(|&other| clearance.worker.as_ref() != Some(other))?;
+    let is_harmless = capability.is_repeatable() && !state.is_write(item);
+    match outcome {
+        _ if action.unsure || action.used + 1 >= capability.effective_attempts() => None,
+        Outcome::Error(WorkError::TryAgain(reason)) => Some(reason.clone()),
+        Outcome::Error(WorkError::Failed(reason)) => capability.is_repeatable().then(|| reason.clone()),
+        Outcome::Error(WorkError::Unknown(reason)) => is_harmless.then(|| reason.clone()),
+        Outcome::TimedOut(words) => is_harmless.then(|| timed_out(words.clone())),
+        Outcome::Done(output) => is_harmless.then(|| unusable_output(state, item, output)).flatten(),
+        Outcome::Interrupted | Outcome::NotStarted => None,
     }
 }
 
@@ -67,17 +94,17 @@ fn retry(
     // Up to a quarter more, so that steps that failed together do not come back together.
     let spread = 1.0 + f64::from(moment.entropy as u8) / 1024.0;
     let backoff = FIRST_BACKOFF.saturating_mul(1 << (used - 1).min(16)).mul_f64(spread).min(LONGEST_BACKOFF);
-    Event::RetryScheduled { item, until: moment.at + backoff, reason: error.message, counted: true, unsure }
+    Event::RetryScheduled { item, until: moment.at + backoff, reason: error.message, counted: true, unsure, reroute: false }
 }
 
 /// The work was done. If its output is of no use the step fails, but keeps it, so that no revision does it again.
 pub(super) fn worked(state: &State, item: ItemId, output: Arc<Value>) -> Event {
-    let effects = match unusable_output(state, item, &output) {
+    let aftermath = match unusable_output(state, item, &output) {
         Some(fault) => Err(StepError::failed(fault)),
-        None => effects(state, item, &output),
+        None => aftermath(state, item, &output),
     };
-    match effects {
-        Ok(effects) => completion(state, item, output, effects),
+    match aftermath {
+        Ok(aftermath) => completion(state, item, output, aftermath),
         Err(error) => {
             let output = if nests_too_deep(&output) { Arc::new(output.to_string().into()) } else { output };
             failure(state, item, error, Some(output), false)
@@ -87,7 +114,7 @@ pub(super) fn worked(state: &State, item: ItemId, output: Arc<Value>) -> Event {
 
 /// A step that has its output without having acted, and so has no effects.
 pub(super) fn completed(state: &State, item: ItemId, output: Arc<Value>) -> Event {
-    completion(state, item, output, Map::new())
+    completion(state, item, output, Aftermath::default())
 }
 
 pub(super) fn failed(state: &State, item: ItemId, error: StepError) -> Event {
@@ -127,21 +154,47 @@ pub(super) fn recordable(rendered: Result<Value, EvalError>) -> Result<Arc<Value
     }
 }
 
-fn effects(state: &State, item: ItemId, output: &Value) -> Result<Map<String, Value>, StepError> {
-    let (Some(capability), Some(input)) = (state.capability(item), &state[item].input) else { return Ok(Map::new()) };
+/// What a capability says must follow from its work.
+#[derive(Default)]
+struct Aftermath {
+    effects: Map<String, Value>,
+    keeps: Option<Arc<Value>>,
+    memory: Option<Arc<Memory>>,
+}
+
+fn aftermath(state: &State, item: ItemId, output: &Value) -> Result<Aftermath, StepError> {
+    let (Some(capability), Some(input)) = (state.capability(item), &state[item].input) else {
+        return Ok(Aftermath::default());
+    };
     let before = state.facts_at(item).bind(Variable::Input, input);
-    let scope = before.bind(Variable::Output, output);
-    let effects = capability.effects.iter().map(|(key, template)| match recordable(template.render(&scope)) {
-        Ok(value) => Ok((key.to_owned(), Arc::unwrap_or_clone(value))),
-        Err(error) => Err(StepError::failed(format_args!("its effect on `{key}` cannot be evaluated: {error}"))),
-    });
-    effects.collect()
+    let after = before.bind(Variable::Output, output);
+    let scope = after.bind(Variable::State, state.kept(item).map_or(&Value::Null, |kept| &kept.state));
+    let render = |what: &dyn Display, template: &Template| {
+        recordable(template.render(&scope))
+            .map_err(|error| StepError::failed(format_args!("its {what} cannot be evaluated: {error}")))
+    };
+    let effect = |(key, template): (&str, &Template)| {
+        render(&format_args!("effect on `{key}`"), template).map(|value| (key.to_owned(), Arc::unwrap_or_clone(value)))
+    };
+    let memory = |Remember { text, importance, .. }: &Remember| -> Result<_, StepError> {
+        let text = match &*render(&"`remember`", text)? {
+            Value::Null => String::new(),
+            Value::String(text) => text.trim().to_owned(),
+            other => other.to_string(),
+        };
+        Ok((!text.is_empty()).then(|| Arc::new(Memory::new(text, importance.unwrap_or(5), state.agent_of(item).now()))))
+    };
+    Ok(Aftermath {
+        effects: capability.effects.iter().map(effect).collect::<Result<_, _>>()?,
+        keeps: capability.keeps.as_ref().map(|keeps| render(&"`keeps`", keeps)).transpose()?,
+        memory: capability.remember.as_ref().map(memory).transpose()?.flatten(),
+    })
 }
 
 /// Each run of a `repeat` saves, but of a `for_each` only the whole list is saved.
-fn completion(state: &State, item: ItemId, output: Arc<Value>, effects: Map<String, Value>) -> Event {
+fn completion(state: &State, item: ItemId, output: Arc<Value>, Aftermath { effects, keeps, memory }: Aftermath) -> Event {
     let node = state[item].node();
     let is_one_item = node.flow().for_each.is_some() && state[item].kind != Kind::Each;
     let save = node.saves_to(&state.definition).filter(|_| !is_one_item).map(str::to_owned);
-    Event::StepCompleted { item, output, effects, gives: node.gives.clone(), save }
+    Event::StepCompleted { item, output, effects, gives: node.gives.clone(), save, keeps, memory }
 }

@@ -35,7 +35,22 @@ pub(super) fn perceive(state: &State, payload: Payload, moment: Moment, depth: u
         Payload::Answered { item, base, call, reply } if awaited(item, base) => {
             fact(answered(state, item, call, reply))
         }
+        Payload::Recalled { item, notes } if state.is_recalling(item) => {
+            fact(Event::Recalled { item, recollection: Arc::new(state.digest(item, notes)) })
+        }
+        Payload::Kept { through, result } if state.learning.lessons.front().is_some_and(|(seq, _)| *seq <= through) => {
+            fact(match result {
+                Ok(()) => Event::LessonsKept { through },
+                Err(reason) => Event::MemoryFailed { reason, through: Some(through) },
+            })
+        }
+        Payload::MemoryFault(reason) if state.ending.is_none() && !state.learning.warnings.contains(&reason) => {
+            fact(Event::MemoryFailed { reason, through: None })
+        }
         Payload::Start(_)
+        | Payload::Recalled { .. }
+        | Payload::Kept { .. }
+        | Payload::MemoryFault(_)
         | Payload::Due(_)
         | Payload::Planned { .. }
         | Payload::Reflected { .. }
@@ -64,10 +79,11 @@ fn start(definition: Arc<Definition>, moment: Moment) -> Vec<Event> {
     events
 }
 
-/// A result counts only for the attempt that is still awaited: an older attempt may report after its timeout.
+/// A result counts only for the attempt that is still awaited: an older attempt may report after its timeout, and a
+/// companion after its scope has ended.
 fn perceive_result(state: &State, item: ItemId, attempt: u32, outcome: Outcome, moment: Moment) -> Perception {
-    let awaited = state.get(item).filter(|step| step.action.attempt == attempt).map(|step| &step.phase);
-    match (awaited, outcome) {
+    let awaited = state.get(item).filter(|step| step.action.attempt == attempt && !state.is_dismissed(item));
+    match (awaited.map(|step| &step.phase), outcome) {
         (Some(Phase::Running), outcome) => {
             Perception::Facts(vec![outcome::attempt_ended(state, item, outcome, moment)])
         }
@@ -127,6 +143,10 @@ fn perceive_due(state: &State, due: Due, moment: Moment, depth: u32) -> Percepti
         Due::Ready(item) | Due::Unplanned(item) if is_achieved_unstarted(state, item) => {
             fact(finish::reached(state, item, Arc::default()))
         }
+        Due::Unplanned(item) if let Some(request) = state.first_recall(item) => fact(request),
+        Due::Hopeless(item) => {
+            fact(Event::GoalFailing { item, reason: state.hopelessness(item).unwrap_or_default(), abandoned: true })
+        }
         Due::Met(item) => fact(finish::reached(state, item, Arc::default())),
         Due::Reflection(agent) => fact(Event::ReflectionBegan { agent: state[agent].descriptor.name.clone() }),
         Due::Ready(item) => Perception::Question(Question { item, topic: Topic::Step }),
@@ -139,8 +159,11 @@ fn perceive_due(state: &State, due: Due, moment: Moment, depth: u32) -> Percepti
             fact(Event::StepInDoubt { item, request: state.next_request(), reason })
         }
         Due::Stranded(item) => fact(Event::StepCancelled { item }),
+        Due::Elapsed(item) if escalates(state, item) => Perception::Question(Question { item, topic: Topic::Overdue }),
         Due::Elapsed(item) => Perception::Facts(elapsed(state, item)),
-        Due::End => fact(finish::case(state)),
+        Due::End => {
+            fact(state.open_companions().next().map_or_else(|| finish::case(state), |item| Event::StepCancelled { item }))
+        }
     }
 }
 
@@ -166,6 +189,12 @@ fn new_cause(state: &State, item: ItemId) -> Option<AdaptationCause> {
     task.trouble.and_then(failure).or_else(|| task.review.clone()).or_else(completion)
 }
 
+/// Whether a task's time to go to the next groups has come before its time to fail.
+fn escalates(state: &State, item: ItemId) -> bool {
+    let expires = state[item].request().and_then(|request| request.expires);
+    state.offer(item).and_then(|offer| offer.escalates).is_some_and(|at| expires.is_none_or(|expires| at < expires))
+}
+
 /// Of a signal, the end of a timer and a deadline, the one that came first counts.
 fn elapsed(state: &State, item: ItemId) -> Vec<Event> {
     let Some(request) = state[item].request() else { return Vec::new() };
@@ -184,6 +213,7 @@ fn elapsed(state: &State, item: ItemId) -> Vec<Event> {
         _ if state[item].kind == Kind::Repeat => Event::IterationAdded { item },
         _ if request.until.is_some_and(in_time) => outcome::worked(state, item, Arc::default()),
         (Phase::Held(_), _) => timeout("nobody approved it before the request expired".to_owned()),
+        _ if request.offer.is_some() => timeout("nobody answered it by its deadline".to_owned()),
         (_, Some(name)) => timeout(format!("it timed out: the signal `{name}` did not come")),
         (_, None) if request.until.is_none() => timeout("it timed out: its game did not tell the outcome".to_owned()),
         (_, None) => timeout("it timed out before its timer had run".to_owned()),

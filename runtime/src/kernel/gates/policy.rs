@@ -1,88 +1,108 @@
-//! What the policy and the guards say of one action. The strictest verdict wins.
+//! What its ratings, the policy and the guards say of one action. The strictest verdict wins.
 
 use std::sync::Arc;
 
-use planwright_common_spi::{Action, Guard, Ruling};
+use planwright_common_spi::{Guard, Ruling};
 use planwright_engine_api::{
-    Capability, ErrorKind, EvalError, Expression, Lookup, Period, Prediction, Risk, Rule, Scope, StepError, Variable,
+    ErrorKind, EvalError, Expression, Lookup, Period, Prediction, Quorum, Rating, Risk, Rule, Scope, StepError, Variable,
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::unless_it_panics;
+use super::{subject::Subject, unless_it_panics};
 use crate::kernel::{Foreseen, ForeseenVerdict, ItemId, State, state::Original};
 
+#[derive(Debug, PartialEq)]
 pub(super) struct Hold {
     pub(super) reason: String,
     pub(super) expires: Option<Period>,
+    /// Each must be met. With none, one approval by anyone will do.
+    pub(super) quorums: Vec<Quorum>,
+}
+
+impl Hold {
+    pub(super) fn new(reason: impl ToString) -> Self {
+        Hold { reason: reason.to_string(), expires: None, quorums: Vec::new() }
+    }
+
+    fn and(mut self, other: Hold) -> Self {
+        self.quorums.extend(other.quorums);
+        self.quorums.dedup();
+        let expires = self.expires.into_iter().chain(other.expires).min();
+        Hold { reason: format!("{}; {}", self.reason, other.reason), expires, ..self }
+    }
 }
 
 /// An error denies the action; otherwise this gives the reason to hold it, if there is one.
-pub(super) fn judge(
-    state: &State,
-    item: ItemId,
-    capability: &Capability,
-    input: &Value,
-    guards: &[Arc<dyn Guard>],
-) -> Result<Option<Hold>, StepError> {
+pub(super) fn judge(subject: Subject<'_>, guards: &[Arc<dyn Guard>]) -> Result<Option<Hold>, StepError> {
+    let Subject { state, item, capability, input } = subject;
     let denied = |by: &str, reason: String| StepError::new(ErrorKind::Denied, format!("denied by {by}: {reason}"));
-    let (rules, mut holds) = (&state.definition.policy, Vec::new());
-    let hold = |reason| Hold { reason, expires: None };
+    let rules = &state.definition.policy;
 
-    let action = if rules.is_empty() { Value::Null } else { action(state, item, capability, input) };
+    let action = if rules.is_empty() { Value::Null } else { subject.as_value() };
     let scope = state.facts_at(item).bind(Variable::Action, &action);
     if let Some((reason, _)) = rules.iter().find_map(|rule| applies(rule, rule.deny.as_ref()?, &scope)) {
         return Err(denied("policy", reason));
     }
-    for rule in rules {
-        let applying = rule.hold.as_ref().and_then(|condition| applies(rule, condition, &scope));
-        holds.extend(applying.map(|(reason, _)| Hold { reason, expires: rule.expires }));
-    }
+    let grave = state[item].clearance().ratings.iter().filter(|it| it.rating.is_none_or(|it| it >= Rating::High));
+    let mut holds: Vec<Hold> = grave.map(Hold::new).collect();
+    holds.extend(rules.iter().filter_map(|rule| {
+        let condition = rule.hold.as_ref()?;
+        let (reason, _) = applies(rule, condition, &scope).or_else(|| could_apply(rule, condition, subject))?;
+        Some(Hold { reason, expires: rule.expires, quorums: Vec::from_iter(rule.effective_quorum()) })
+    }));
     for guard in guards {
-        let (step, goal) = (state.full_id(item), state.goal_of(item));
-        let action = Action::new(capability, input, &step, &goal.goal.name, &goal.agent, state.facts_at(item));
-        match unless_it_panics(|| guard.judge(&action)).unwrap_or_else(|| Err("it panicked".into())) {
+        let ruling = unless_it_panics(|| subject.as_action(|action| guard.judge(action)));
+        match ruling.unwrap_or_else(|| Err("it panicked".into())) {
             Ok(Ruling::Allow) => {}
-            Ok(Ruling::Hold(reason)) => holds.push(hold(reason)),
+            Ok(Ruling::Hold(reason)) => holds.push(Hold::new(reason)),
             Ok(Ruling::Deny(reason)) => return Err(denied("a guard", reason)),
             Ok(unknown) => return Err(denied("a guard", format!("{unknown:?}"))),
             Err(error) => return Err(denied("a guard that failed", error.to_string())),
         }
     }
-    holds.extend(state.originals.iter().find_map(|original| clash(state, original, item, input)).map(hold));
+    holds.extend(state.originals.iter().find_map(|original| clash(state, original, item, input)).map(Hold::new));
     if holds.is_empty() && capability.effective_risk() == Risk::Irreversible && allowed(rules, &scope) != Some(true) {
-        holds.push(hold("irreversible".to_owned()));
+        holds.push(Hold::new("irreversible"));
     }
-    Ok(holds.into_iter().reduce(|first, next| Hold {
-        reason: format!("{}; {}", first.reason, next.reason),
-        expires: first.expires.into_iter().chain(next.expires).min(),
-    }))
+    Ok(holds.into_iter().reduce(Hold::and))
+}
+
+/// A classifier that failed could have given any rating, and its failure must not be a way round a rule's approvers.
+fn could_apply(rule: &Rule, condition: &Expression, subject: Subject<'_>) -> Option<(String, bool)> {
+    subject.state[subject.item].clearance().ratings.iter().find(|rated| rated.rating.is_none())?;
+    let mut action = subject.as_value();
+    Rating::ALL.into_iter().filter(|rating| *rating > subject.rating()).find_map(|rating| {
+        action["rating"] = rating.as_str().into();
+        applies(rule, condition, &subject.state.facts_at(subject.item).bind(Variable::Action, &action))
+    })
 }
 
 /// What the policy will say of an action that has not started, on today's facts and as far as its input is known.
 pub(in crate::kernel) fn foresee(state: &State, item: ItemId, input: &Prediction) -> Option<Foreseen> {
     let (rules, capability) = (&state.definition.policy, state[item].node().capability(&state.definition)?);
-    let action = action(state, item, capability, &input.value);
+    let action = Subject { state, item, capability, input: &input.value }.as_value();
     let scope = Ahead { state, action: &action, input_is_known: input.unknown.is_empty() };
     let of_rules = |verdict, condition: fn(&Rule) -> &Option<Expression>| {
         let applying = rules.iter().filter_map(|rule| applies(rule, condition(rule).as_ref()?, &scope));
         applying.map(move |(reason, certain)| Foreseen { verdict, certain, reason }).collect::<Vec<_>>()
     };
-    let irreversible = (capability.effective_risk() == Risk::Irreversible).then(|| allowed(rules, &scope));
-    let irreversible = irreversible.filter(|allowed| *allowed != Some(true)).map(|allowed| Foreseen {
-        verdict: ForeseenVerdict::Held,
-        certain: allowed.is_some(),
-        reason: "irreversible".to_owned(),
+    let held = |reason, certain| Foreseen { verdict: ForeseenVerdict::Held, certain, reason };
+    let classifiers = state.definition.classifiers.iter().filter(|it| it.rates(&capability.name));
+    let rated = classifiers.filter_map(|classifier| {
+        let mut grave = classifier.conditions().filter(|(rating, _)| *rating >= Rating::High);
+        grave.find_map(|(rating, condition)| {
+            let certain = match condition.holds(&scope) {
+                Ok(false) => return None,
+                outcome => outcome.is_ok(),
+            };
+            Some(held(format!("rated {rating} by `{}`", classifier.name), certain))
+        })
     });
-    let all = of_rules(ForeseenVerdict::Denied, |rule| &rule.deny).into_iter();
+    let irreversible = (capability.effective_risk() == Risk::Irreversible).then(|| allowed(rules, &scope));
+    let irreversible = irreversible.filter(|allowed| *allowed != Some(true));
+    let irreversible = irreversible.map(|allowed| held("irreversible".to_owned(), allowed.is_some()));
+    let all = of_rules(ForeseenVerdict::Denied, |rule| &rule.deny).into_iter().chain(rated);
     all.chain(of_rules(ForeseenVerdict::Held, |rule| &rule.hold)).chain(irreversible).min_by_key(|it| !it.certain)
-}
-
-fn action(state: &State, item: ItemId, capability: &Capability, input: &Value) -> Value {
-    let goal = state.goal_of(item);
-    json!({
-        "capability": capability.name, "input": input, "risk": capability.effective_risk(),
-        "step": state.full_id(item), "goal": goal.goal.name, "agent": goal.agent,
-    })
 }
 
 /// The reason to give if a rule that restricts applies, and whether that is certain. One that cannot be evaluated does.
@@ -130,6 +150,7 @@ impl Scope for Ahead<'_> {
     fn lookup(&self, variable: Variable, key: Option<&str>) -> Lookup<'_> {
         match (variable, key, self.state.context.lookup(variable, key)) {
             (Variable::Action, None | Some("input"), _) if !self.input_is_known => Lookup::Promised,
+            (Variable::Action, Some("rating"), _) => Lookup::Promised,
             (Variable::Action, ..) => Lookup::within(self.action, key),
             (.., Lookup::Missing) => Lookup::Unknown,
             (.., fact) => fact,

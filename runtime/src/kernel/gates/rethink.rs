@@ -55,6 +55,9 @@ impl Review<'_> {
         let root = agent.goals.iter().copied().find(|&root| state.goal_of(root).goal.name == *change.goal());
         match (change, root) {
             (GoalChange::Form(_), Some(_)) => Err("the agent has a goal of that name".to_owned()),
+            (GoalChange::Form(goal), None) if agent.has_despaired_of(&goal) => {
+                Err("it has been abandoned for going wrong too often".to_owned())
+            }
             (GoalChange::Form(goal), None) => {
                 let (params, name) = (self.params(&goal)?, goal.name.clone());
                 self.has_room()?;

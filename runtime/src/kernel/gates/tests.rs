@@ -58,7 +58,7 @@ fn planning(cause: Option<AdaptationCause>, heard: Option<Heard>) -> Question {
 }
 
 fn decide(state: &State, question: &Question, proposal: Proposal) -> Verdict {
-    decide_with(state, question, proposal, &[], NOW.at)
+    decide_with(state, question, proposal, &Gates::default(), NOW.at)
 }
 
 fn suggest(capability: &str) -> Suggestion {
@@ -104,7 +104,7 @@ mod perceiving {
     #[test]
     fn results_of_older_attempts_and_of_ended_steps_are_stale() {
         let retried =
-            Event::RetryScheduled { item: STEP, until: NOW.at, reason: String::new(), counted: true, unsure: false };
+            Event::RetryScheduled { item: STEP, until: NOW.at, reason: String::new(), counted: true, unsure: false, reroute: false };
         let second = with(running(json!({})), [retried, Event::StepStarted { item: STEP, input: None }]);
         assert_eq!(result(&second, 1, done())["type"], "Stale");
         let ended = with(second, [Event::StepCancelled { item: STEP }]);
@@ -236,7 +236,7 @@ mod deciding {
     fn told(verdict: Verdict) -> String {
         match verdict {
             Verdict::Allow(_) => "allow".to_owned(),
-            Verdict::Hold { reason, expires, .. } => format!("hold {:?}: {reason}", expires.map(|it| it.to_string())),
+            Verdict::Hold(_, policy::Hold { reason, expires, .. }) => format!("hold {:?}: {reason}", expires.map(|it| it.to_string())),
             Verdict::Amend(events) => format!("{events:?}"),
             Verdict::Deny(error) => format!("{:?}: {error}", error.kind),
         }
@@ -279,6 +279,7 @@ mod deciding {
                 input: json!({}).into(),
                 reason: String::new(),
                 expires: None,
+                quorums: Vec::new(),
             };
             let reply = crate::kernel::ReplyKind::Approve;
             let answered = Event::RequestAnswered { item: STEP, request: "r1".into(), reply, by: None, reason: None };
@@ -314,7 +315,7 @@ mod dispatching {
     #[test]
     fn each_verdict_on_an_action_is_recorded() {
         let state = ready(json!({}), json!({}));
-        let held = Verdict::Hold { input: json!({}).into(), reason: "why".into(), expires: "1s".parse().ok() };
+        let held = Verdict::Hold(json!({}).into(), policy::Hold { expires: "1s".parse().ok(), ..policy::Hold::new("why") });
         let verdicts = [Verdict::Allow(act(1)), held, Verdict::Deny(StepError::failed("no"))];
         insta::assert_snapshot!(
             verdicts.map(|verdict| json!(dispatch(&state, &step(), verdict, NOW.at)).to_string()).join("\n")

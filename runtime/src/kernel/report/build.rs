@@ -10,7 +10,7 @@ use planwright_engine_api::{
 use serde_json::{Value, json};
 
 use super::{
-    AgentReport, GoalReport, GoalStatus, MessageReport, Report, StepKind, StepReport, StepStatus, Waiting, WaitingKind,
+    AgentReport, GoalReport, GoalStatus, MessageReport, Report, StepKind, StepReport, StepStatus, TaskOffer, Waiting, WaitingKind,
 };
 use crate::kernel::{
     ItemId, State, Vote,
@@ -106,6 +106,7 @@ impl State {
             agents: self.minds().iter().map(|mind| self.agent_report(mind)).collect(),
             waiting: self.waiting(),
             usage: self.spending.total,
+            warnings: self.learning.warnings.clone(),
         }
     }
 
@@ -204,6 +205,8 @@ impl State {
             error: item.error.clone(),
             caught: self.is_caught(id),
             foreseen: (occasion == Occasion::Plan).then(|| foresee(self, id, &self.predicted_input(id))).flatten(),
+            rating: item.clearance().rating(),
+            worker: item.clearance().worker.clone(),
             attempts: item.action.attempt,
             reused: item.action.source.map(|source| self.full_id(source)),
             started: item.started,
@@ -254,6 +257,7 @@ impl State {
         let request = item.request()?;
         let (kind, reason) = match (&item.phase, &request.event, request.until) {
             (Phase::InDoubt(_), ..) => (WaitingKind::InDoubt, request.reason.clone()),
+            _ if request.offer.is_some() => (WaitingKind::Task, request.reason.clone()),
             (_, Some(event), _) => (WaitingKind::Event, format!("waits for the signal `{event}`")),
             (_, _, Some(until)) => (WaitingKind::Timer, format!("waits until {until}")),
             (Phase::Waiting(_), ..) => (WaitingKind::Tick, "waits for its game to tell the outcome".to_owned()),
@@ -273,6 +277,15 @@ impl State {
             until: request.until,
             undoes: item.parent.filter(|_| item.role == Role::Undo).map(|step| self.full_id(step)),
             proposer: item.task.as_ref().and_then(|task| task.referral.as_ref()).map(|referral| referral.model.clone()),
+            quorums: request.quorums.clone(),
+            approved_by: request.quorums.first().map(|_| item.clearance().approved_by.clone()).unwrap_or_default(),
+            task: request.offer.as_ref().map(|offer| TaskOffer {
+                candidates: offer.candidates.clone(),
+                assignee: item.clearance().worker.clone().filter(|_| !offer.candidates.is_empty()),
+                claimed_by: offer.claimed_by.clone(),
+                escalates: offer.escalates,
+                output: self.capability(id).and_then(|capability| capability.output.clone()),
+            }),
             kind,
             input,
             reason,

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use planwright_common_spi::CaseStatus;
 use planwright_engine_api::{
-    AgentName, CaseId, GoalName, MethodName, ModelName, RequestId, StepError, StepId, StrategyId, Timestamp,
+    AgentName, CaseId, GoalName, MethodName, ModelName, Quorum, Rating, RequestId, Schema, StepError, StepId, StrategyId, Timestamp, WorkerName,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -42,6 +42,9 @@ pub struct Report {
     pub waiting: Vec<Waiting>,
     /// What it has spent on models.
     pub usage: Usage,
+    /// What it has gone on without, such as a memory store that failed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// One goal, and the steps of its plans.
@@ -146,6 +149,12 @@ pub struct StepReport {
     pub caught: bool,
     /// In a case that was only planned, what the policy will say of it on the starting facts.
     pub foreseen: Option<Foreseen>,
+    /// The highest rating that a classifier gave it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rating: Option<Rating>,
+    /// If it was routed, who has it or had it last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worker: Option<WorkerName>,
     /// How many times its worker was called.
     pub attempts: u32,
     /// The step of an earlier plan whose result it took instead of running.
@@ -202,7 +211,7 @@ pub enum ForeseenVerdict {
 pub enum StepStatus {
     /// It has not started.
     Pending,
-    /// It is with its worker, between two attempts, or waiting for a signal or a timer.
+    /// It is with its worker, between two attempts, or waiting for a signal, a timer or a person's answer.
     Running,
     /// It waits for approval.
     Held,
@@ -238,7 +247,7 @@ pub struct Waiting {
     pub capability: String,
     /// Its input. Where models did not agree, the proposal with the most support.
     pub input: Arc<Value>,
-    /// Why it waits.
+    /// Why it waits. For a task, what is asked.
     pub reason: String,
     /// When the step fails if nobody has answered.
     pub expires: Option<Timestamp>,
@@ -250,6 +259,47 @@ pub struct Waiting {
     pub undoes: Option<StepId>,
     /// Where models did not agree, the one whose proposal this is.
     pub proposer: Option<ModelName>,
+    /// Whose approvals it needs, if a rule names them. Each of these must be met.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub quorums: Vec<Quorum>,
+    /// Who of them has approved so far.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approved_by: Vec<String>,
+    /// For a task, who has it and what the answer must be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<TaskOffer>,
+}
+
+/// Who has a task, and what the answer must be.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct TaskOffer {
+    /// Who may claim or answer it, best first. With none, anyone may.
+    pub candidates: Vec<WorkerName>,
+    /// The one whose load it counts for: routing's choice, until somebody claims or releases it.
+    pub assignee: Option<WorkerName>,
+    /// The one who has claimed it, and alone may answer.
+    pub claimed_by: Option<String>,
+    /// When it goes to the next groups.
+    pub escalates: Option<Timestamp>,
+    /// What the answer must fit.
+    pub output: Option<Schema>,
+}
+
+impl Waiting {
+    /// Whether it waits for a word that this person could give now.
+    pub fn is_for(&self, person: &str) -> bool {
+        match (self.kind, &self.task) {
+            (_, Some(TaskOffer { claimed_by: Some(claimant), .. })) => claimant == person,
+            (_, Some(TaskOffer { candidates, .. })) => candidates.is_empty() || candidates.iter().any(|it| *it == person),
+            (WaitingKind::Approval, None) => {
+                let open = self.quorums.iter().filter(|quorum| !quorum.is_met(&self.approved_by));
+                let mut awaited = open.flat_map(|quorum| &quorum.of).filter(|it| !self.approved_by.contains(it));
+                self.quorums.is_empty() || awaited.any(|approver| approver == person)
+            }
+            (kind, None) => kind == WaitingKind::InDoubt,
+        }
+    }
 }
 
 /// What sort of answer a request needs.
@@ -261,6 +311,8 @@ pub enum WaitingKind {
     Approval,
     /// Settle it.
     InDoubt,
+    /// Settle it with an answer.
+    Task,
     /// Send its signal.
     Event,
     /// Resume the case when its time has come.

@@ -43,6 +43,8 @@ impl State {
             Event::StepHeld { item, .. }
             | Event::StepInDoubt { item, .. }
             | Event::StepWaiting { item, .. }
+            | Event::TaskOffered { item, .. }
+            | Event::ApprovalAdded { item, .. }
             | Event::ProposalHeld { item, .. } => {
                 Vec::from_iter(self.request_of(*item).map(Box::new).map(ReplyPart::Waiting))
             }

@@ -4,7 +4,7 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use planwright_engine_api::{Dispatch, Timestamp, Urgency};
+use planwright_engine_api::{Dispatch, Timestamp, Urgency, WorkerSpec};
 
 use super::{Kind, Phase, Planning, Request, Role, State, Task, pace::Concern};
 use crate::kernel::{AgentId, Due, ItemId};
@@ -23,6 +23,8 @@ pub(super) enum Need {
     Worker,
     /// A planner or a model.
     Planner,
+    /// The memory store. Like a worker it takes a slot, so that a long list does not all recall at once.
+    Memory,
 }
 
 /// The most urgent goal's items come first, and among them the oldest.
@@ -35,14 +37,17 @@ pub(super) struct Agenda {
     retries: BTreeSet<(Timestamp, ItemId)>,
     timers: BTreeSet<(Timestamp, ItemId)>,
     workers: BTreeSet<ItemId>,
+    /// Those of the `workers` that are companions, and take no slot.
+    companions: BTreeSet<ItemId>,
     planners: BTreeSet<ItemId>,
+    recalls: BTreeSet<ItemId>,
     /// The agents that have something of their own to see to.
     agents: BTreeSet<AgentId>,
 }
 
 impl Agenda {
     pub(super) fn needs_only_the_outside(&self) -> bool {
-        let Agenda { now, slot, retries, timers: _, workers, planners, agents } = self;
+        let Agenda { now, slot, retries, workers, planners, agents, .. } = self;
         agents.is_empty()
             && now.is_empty()
             && slot.is_empty()
@@ -67,7 +72,9 @@ impl State {
         let passed = move |&(at, item): &(Timestamp, ItemId)| (at <= now).then_some(item);
         let actions = retries.iter().map_while(passed).chain(slot.iter().map(|&(_, item)| item));
         let of_agents = agents.iter().filter_map(|&agent| self.next_for(agent));
-        let over = self.events > 0 && self.is_over() && self.ending.is_none();
+        // A case ends only when its lessons are kept, but its companions are dismissed before, since they add to those.
+        let may_end = self.learning.lessons.is_empty() || !self.companions.is_empty();
+        let over = self.events > 0 && self.is_over() && self.ending.is_none() && may_end;
         at_once
             .chain(timers.iter().map_while(passed).map(Due::Elapsed))
             .chain(of_agents.chain(actions.map(Due::Ready)).take(self.free_slots()))
@@ -91,8 +98,21 @@ impl State {
         match item.need? {
             Need::Worker => Some(item.action.attempt),
             Need::Planner => item.task.as_ref().map(|task| task.version),
-            Need::Now(_) | Need::Queued(..) | Need::Slot | Need::Retry(_) | Need::Timer(_) => None,
+            Need::Now(_) | Need::Queued(..) | Need::Slot | Need::Retry(_) | Need::Timer(_) | Need::Memory => None,
         }
+    }
+
+    /// Whether it has a [trip](Self::trip) to make.
+    pub fn awaits_memory(&self) -> bool {
+        !self.learning.lessons.is_empty() || !self.agenda.recalls.is_empty()
+    }
+
+    pub(in crate::kernel) fn recalling(&self) -> impl Iterator<Item = ItemId> {
+        self.agenda.recalls.iter().copied()
+    }
+
+    pub(in crate::kernel) fn is_recalling(&self, item: ItemId) -> bool {
+        self.agenda.recalls.contains(&item)
     }
 
     /// How many actions are with their workers.
@@ -107,13 +127,13 @@ impl State {
             Due::End => self.due(now).any(|due| due == Due::End),
             Due::Elapsed(item) => matches!(need(item), Some(Need::Timer(at)) if at <= now),
             Due::Reflection(agent) => self.agenda.agents.contains(&agent) && self.next_for(agent) == Some(due),
-            Due::Ready(item) | Due::Unplanned(item) | Due::Finished(item) | Due::Stranded(item) | Due::Met(item) => {
+            Due::Ready(item) | Due::Unplanned(item) | Due::Finished(item) | Due::Stranded(item) | Due::Met(item) | Due::Hopeless(item) => {
                 match need(item) {
                     Some(Need::Queued(..)) => self.next_for(self.goal_of(item).owner) == Some(due),
                     Some(Need::Now(wanted)) => wanted(item) == due,
                     Some(Need::Slot) => due == Due::Ready(item) && self.free_slots() > 0,
                     Some(Need::Retry(at)) => due == Due::Ready(item) && self.free_slots() > 0 && at <= now,
-                    Some(Need::Timer(_) | Need::Worker | Need::Planner) | None => false,
+                    Some(Need::Timer(_) | Need::Worker | Need::Planner | Need::Memory) | None => false,
                 }
             }
         }
@@ -124,12 +144,15 @@ impl State {
             Dispatch::Parallel => self.definition.limits.parallel as usize,
             Dispatch::Sequential => 1,
         };
-        slots.saturating_sub(self.running())
+        slots.saturating_sub(self.running() - self.agenda.companions.len() + self.agenda.recalls.len())
     }
 
     pub(super) fn refresh(&mut self, item: ItemId) {
-        let (owner, need) = (self.goal_of(item).owner, self.need(item));
-        let need = if self[owner].ticks() { self.paced(item, need) } else { need };
+        let owner = self.goal_of(item).owner;
+        let need = self.pressing_need(item).or_else(|| match self[owner].ticks() && !self[item].is_companion() {
+            true => self.paced(item, self.need(item)),
+            false => self.need(item),
+        });
         self.unfile(item);
         self.item_mut(item).need = need;
         need.into_iter().for_each(|need| self.file(item, need, true));
@@ -159,7 +182,11 @@ impl State {
             Need::Slot => put(&mut agenda.slot, rank, present),
             Need::Retry(at) => put(&mut agenda.retries, (at, item), present),
             Need::Timer(at) => put(&mut agenda.timers, (at, item), present),
-            Need::Worker => put(&mut agenda.workers, item, present),
+            Need::Worker => {
+                put(&mut agenda.workers, item, present);
+                put(&mut agenda.companions, item, present && self.items[item.0].is_companion());
+            }
+            Need::Memory => put(&mut agenda.recalls, item, present),
             Need::Planner => put(&mut agenda.planners, item, present),
         }
     }
@@ -167,6 +194,17 @@ impl State {
     pub(super) fn refresh_tree(&mut self, root: ItemId) {
         self.refresh(root);
         self.descendants(root).into_iter().for_each(|item| self.refresh(item));
+    }
+
+    /// What comes before all else that an item needs, whatever its phase and its agent's pace.
+    fn pressing_need(&self, id: ItemId) -> Option<Need> {
+        match &self[id] {
+            item if item.phase.has_ended() => None,
+            _ if self.is_dismissed(id) => Some(Need::Now(Due::Stranded)),
+            item if item.halted => None,
+            _ if self.hopelessness(id).is_some() => Some(Need::Now(Due::Hopeless)),
+            _ => self.learning.asked.contains_key(&id).then_some(Need::Memory),
+        }
     }
 
     fn need(&self, id: ItemId) -> Option<Need> {
@@ -201,9 +239,10 @@ impl State {
             (Phase::Pending, Some(parent)) => {
                 let around = &self[parent];
                 let open = around.phase == Phase::Open && around.task.as_ref().is_some_and(|task| !task.is_reviewing());
-                let ready = item.is_under_way() || item.role == Role::Undo || (item.entry.awaits == 0 && open);
-                let takes_slot = self.capability(id).is_some_and(|capability| capability.wait().is_none());
-                ready.then_some(if takes_slot { Need::Slot } else { Need::Now(Due::Ready) })
+                let has_begun = item.is_under_way() || item.aside;
+                let ready = has_begun || item.role == Role::Undo || (item.entry.awaits == 0 && open);
+                let works = self.capability(id).is_some_and(|it| !it.worker.as_ref().is_some_and(WorkerSpec::only_waits));
+                ready.then_some(if works && !item.is_companion() { Need::Slot } else { Need::Now(Due::Ready) })
             }
         }
     }
@@ -243,6 +282,7 @@ impl State {
     /// A signal counts from when it came. So if a case sleeps through both a signal and a deadline, the earlier wins.
     fn wait_ends(&self, id: ItemId, request: &Request) -> Option<Timestamp> {
         let signal = request.event.as_ref().and_then(|name| self.signals.offer(name, id)).map(|(at, _)| *at);
-        [signal, request.until, request.expires].into_iter().flatten().min()
+        let escalates = request.offer.as_ref().and_then(|offer| offer.escalates);
+        [signal, request.until, escalates, request.expires].into_iter().flatten().min()
     }
 }

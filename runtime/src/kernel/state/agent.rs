@@ -7,7 +7,7 @@ use std::{
 };
 
 use planwright_engine_api::{
-    AgentDescriptor, AgentName, Context, Fate, GoalName, Memories, Memory, StepFailure, Trust,
+    AgentDescriptor, AgentName, Context, Fate, Goal, GoalName, Memories, Memory, StepFailure, Trust,
 };
 use serde_json::Value;
 
@@ -40,6 +40,8 @@ pub struct Agent {
     pub(super) context: Option<Context>,
     /// The memories on which it has yet to reflect.
     pub(super) fresh: Vec<Arc<Memory>>,
+    /// The goals that it has abandoned for going wrong too often.
+    pub(super) hopeless: Vec<Arc<Goal>>,
     pub(super) reflections: u32,
     pub(super) is_reflecting: bool,
     /// The tick at which it last took up a goal.
@@ -78,6 +80,12 @@ impl Agent {
             }
             (_, free) => Ok(free.min(settings.new_goals)),
         }
+    }
+
+    /// Whether it has found a goal of this name, or in these words, hopeless.
+    pub(in crate::kernel) fn has_despaired_of(&self, goal: &Goal) -> bool {
+        let says_the_same = |other: &Goal| !goal.description.is_empty() && other.description == goal.description;
+        self.hopeless.iter().any(|other| other.name == goal.name || says_the_same(other))
     }
 
     /// Remembers something on which it has yet to reflect.

@@ -2,10 +2,10 @@
 
 use std::{fmt::Display, sync::Arc};
 
-use planwright_engine_api::{ErrorKind, RequestId, StepError, Timestamp};
+use planwright_engine_api::{AdaptationCause, ErrorKind, RequestId, StepError, Timestamp};
 use serde_json::{Map, Value};
 
-use super::{Agent, Failing, Kind, Original, Phase, Planning, Request, Role, State, Task, task::Referral};
+use super::{Agent, Failing, Kind, Offer, Original, Phase, Planning, Request, Role, State, Task, task::Referral};
 use crate::kernel::{Event, ItemId, ReplyKind, Usage, narrate::attribution};
 
 /// An event that cannot follow those before it, which means that the journal is damaged.
@@ -61,7 +61,19 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         }
         Event::ReflectionFailed { item, reason: _ } => _ = state.end_reflection(*item)?,
 
+        Event::RecallRequested { item, input, cue } => {
+            state.fix_input(*item, input.as_ref());
+            state.learning.asked.insert(*item, cue.clone());
+        }
+        Event::Recalled { item, recollection } => state.take_recollection(*item, recollection),
+        Event::LessonsKept { through } => state.learning.drop_lessons(*through),
+        Event::MemoryFailed { reason, through } => {
+            state.learning.warn(reason);
+            state.learning.drop_lessons(through.unwrap_or_default());
+        }
+
         Event::PlanningRequested { item, cause } => {
+            state.note_planning(*item, cause.as_ref());
             state.goal_mut(*item).planned_in = state.agent_of(*item).pace.round;
             let task = state.holder(*item)?;
             (task.planning, task.news, task.review) = (Planning::Asked(cause.clone()), None, None);
@@ -77,6 +89,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             goal.revision = revision.unwrap_or(goal.revision);
             if is_goal {
                 goal.strategy.clone_from(strategy);
+                goal.precedent.clone_from(&expansion.precedent);
             }
             let account = state.revision_account(*item);
             state.holder(account)?.revisions += u32::from(revision.is_some());
@@ -116,6 +129,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         Event::ModelFailed { item, call, reason: _ } => state.spending.failed(*item, call),
         Event::ModelAnswered { item, call, reply, cost } => {
             state.spending.answered(*item, call, reply);
+            state.goal_mut(*item).cost_a_call |= state[*item].is_goal();
             let usage = Usage { model_calls: 1, tokens: reply.tokens.total(), cost: *cost };
             state.spending.spend(usage, &state.definition.limits, at);
         }
@@ -135,6 +149,10 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         }
         Event::GoalFailing { item, reason, abandoned } => {
             state.holder(*item)?;
+            if state.hopelessness(*item).is_some() {
+                let goal = Arc::clone(&state.goal_of(*item).goal);
+                state.agent_mut(state.goal_of(*item).owner).hopeless.push(goal);
+            }
             let goal = state[*item].goal;
             state.goals[goal].failing = Some(Failing { reason: reason.clone(), abandoned: *abandoned });
             state.mark_tree(*item, |item| item.halted = true);
@@ -151,9 +169,35 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.holder(*item)?;
             state.open(*item);
         }
-        Event::StepHeld { item, request, input, reason, expires } => {
+        Event::StepRated { item, input, ratings } => {
+            state.fix_input(*item, Some(input));
+            state.item_mut(*item).clearance_mut().ratings.clone_from(ratings);
+        }
+        Event::StepRouted { item, worker, ranking, escalation, by_scope: _ } => {
+            state.route(*item, worker, ranking, escalation.as_ref());
+        }
+        Event::TaskOffered { item, request, input, ask, candidates, escalates, expires } => {
+            let offer = Some(Offer { candidates: candidates.clone(), escalates: *escalates, ..Offer::default() });
+            let request = Request { offer, expires: *expires, ..state.open_request(*item, request, ask) };
+            state.begin(*item, Some(input));
+            state.item_mut(*item).phase = Phase::Waiting(Box::new(request));
+        }
+        Event::TaskEscalated { item, candidates, escalates, expires } => {
+            state.escalate_task(*item, candidates, *escalates, *expires)?;
+        }
+        Event::TaskClaimed { item, by } => {
+            state.offer_mut(*item)?.claimed_by = Some(by.clone());
+            state.hand_to(*item, Some(by));
+        }
+        Event::TaskReleased { item, by: _ } => {
+            state.offer_mut(*item)?.claimed_by = None;
+            state.hand_to(*item, None);
+        }
+        Event::ApprovalAdded { item, by, reason: _ } => state.item_mut(*item).clearance_mut().approved_by.push(by.clone()),
+        Event::StepHeld { item, request, input, reason, expires, quorums } => {
             state.note_attempt(*item);
-            let request = Request { expires: *expires, ..state.open_request(*item, request, reason) };
+            state.set_aside(*item);
+            let request = Request { expires: *expires, quorums: quorums.clone(), ..state.open_request(*item, request, reason) };
             let item = state.item_mut(*item);
             (item.phase, item.input) = (Phase::Held(Box::new(request)), Some(Arc::clone(input)));
         }
@@ -168,8 +212,15 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.spending.give_up(*item, |_| true);
             state.item_mut(*item).phase = Phase::InDoubt(Box::new(state.open_request(*item, request, reason)));
         }
-        Event::RetryScheduled { item, until, reason: _, counted, unsure } => {
+        Event::RetryScheduled { item, until, reason: _, counted, unsure, reroute } => {
             state.spending.give_up(*item, |_| true);
+            if *counted {
+                state.credit(*item, false);
+            }
+            state.engage(*item, false);
+            if *reroute {
+                state.reroute(*item);
+            }
             let item = state.item_mut(*item);
             item.phase = Phase::BackingOff { until: *until };
             item.action.used += u32::from(*counted);
@@ -179,8 +230,12 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.get(*from).ok_or_else(|| Inconsistent(format!("item {from} does not exist")))?;
             state.claim_spare(*item, *from);
         }
-        Event::StepCompleted { item, output, effects, gives, save } => {
+        Event::StepCompleted { item, output, effects, gives, save, keeps, memory } => {
             let owner = state.goal_of(*item).owner;
+            if let Some((keeps, kept)) = keeps.as_ref().and_then(|keeps| Some((keeps, state.kept_mut(*item)?))) {
+                kept.state = Arc::clone(keeps);
+            }
+            memory.iter().for_each(|memory| state.remember(owner, memory));
             state.learn(owner, effects, gives);
             save.iter().for_each(|key| state.facts_mut(owner).insert(key, Arc::clone(output)));
             let waited = matches!(state[*item].phase, Phase::Waiting(_));
@@ -202,6 +257,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         Event::StepCancelled { item } => state.drop_tree(*item, Phase::Cancelled, Phase::Cancelled),
 
         Event::RequestAnswered { item, reply, request: _, by, reason } => {
+            state.note_author(*item, *reply, by.as_ref());
             state.answer(*item, *reply, &attribution(by.as_deref(), reason.as_deref()));
         }
         Event::SignalReceived { name, data, key } => {
@@ -221,6 +277,8 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         }
         Event::CaseForked { from, nonce, made, undone } => {
             state.nonce.clone_from(nonce);
+            // They are for the original to hand over.
+            state.learning.lessons.clear();
             state.originals.push(Original { case: from.clone(), made: Arc::clone(made), undone: undone.clone() });
             (0..state.items.len()).for_each(|item| state.disown(ItemId(item)));
         }
@@ -256,10 +314,42 @@ impl State {
 
     fn begin(&mut self, id: ItemId, input: Option<&Arc<Value>>) {
         self.note_attempt(id);
+        self.fix_input(id, input);
+        self.engage(id, true);
+        self.set_aside(id);
         let now = self.latest;
+        self.item_mut(id).started.get_or_insert(now);
+    }
+
+    fn fix_input(&mut self, id: ItemId, input: Option<&Arc<Value>>) {
         let item = self.item_mut(id);
         item.input = input.cloned().or(item.input.take());
-        item.started.get_or_insert(now);
+    }
+
+    fn note_planning(&mut self, id: ItemId, cause: Option<&AdaptationCause>) {
+        let root = self.goal_of(id).root;
+        match cause {
+            None if id == root && self.seeks_precedents(root) => {
+                self.goal_mut(root).planned_from = Some(self.facts_at(root).clone());
+            }
+            Some(cause) if id == root && cause.is_setback() => self.judge_precedent(root, false),
+            None | Some(_) => {}
+        }
+        if let Some(unmet @ AdaptationCause::GoalUnmet(_)) = cause {
+            self.count_setback(root, unmet);
+        }
+    }
+
+    fn note_author(&mut self, id: ItemId, reply: ReplyKind, by: Option<&String>) {
+        match (reply, &self[id].phase) {
+            (ReplyKind::Approve, Phase::Held(request)) => {
+                let reason = request.reason.clone();
+                let clearance = self.item_mut(id).clearance_mut();
+                clearance.approved_by.extend(by.cloned());
+                clearance.escalation.take_if(|escalation| *escalation == reason);
+            }
+            _ => self.hand_to(id, by),
+        }
     }
 
     fn spend(&mut self, id: ItemId, reason: &str) -> Result<(), Inconsistent> {
@@ -309,6 +399,7 @@ impl State {
     fn disown(&mut self, id: ItemId) {
         let item = self.item_mut(id);
         item.action.approved = false;
+        item.action.clearance.iter_mut().for_each(|clearance| clearance.approved_by.clear());
         item.inherited |= item.phase.has_ended();
         if matches!(item.phase, Phase::Running | Phase::Held(_)) {
             item.phase = Phase::Pending;

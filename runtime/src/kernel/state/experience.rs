@@ -19,6 +19,8 @@ mod importance {
     pub(super) const ACTION_FAILED: u8 = 5;
     pub(super) const GOAL_ACHIEVED: u8 = 6;
     pub(super) const GOAL_LOST: u8 = 8;
+    /// What a percept needs to outlast its case.
+    pub(super) const LASTING: u8 = 5;
 }
 
 impl State {
@@ -49,6 +51,7 @@ impl State {
     }
 
     pub(super) fn witness(&mut self, id: AgentId, memories: &[Arc<Memory>], trust: &BTreeMap<AgentName, f64>) {
+        memories.iter().filter(|it| it.importance >= importance::LASTING).for_each(|it| self.keep_memory(id, it));
         let agent = self.agent_mut(id);
         memories.iter().for_each(|memory| agent.note(Arc::clone(memory)));
         if !trust.is_empty() {
@@ -64,7 +67,7 @@ impl State {
 
     /// An action has been tried, if only to be held or refused.
     pub(super) fn note_attempt(&mut self, id: ItemId) {
-        if self[id].kind == Kind::Action && self[id].started.is_none() {
+        if self[id].kind == Kind::Action && self[id].started.is_none() && !self[id].is_companion() {
             let owner = self.goal_of(id).owner;
             self.agent_mut(owner).pace.use_move();
         }
@@ -73,7 +76,8 @@ impl State {
     /// A step is about to end with its output or its error. One whose needs were not met was never tried.
     pub(super) fn note_outcome(&mut self, id: ItemId) {
         let (item, owner) = (&self[id], self.goal_of(id).owner);
-        if !self[owner].has_mind() || item.error.as_ref().is_some_and(|error| error.unmet.is_some()) {
+        let has_memory = self[owner].has_mind() || self[owner].descriptor.memory.lasting;
+        if !has_memory || item.error.as_ref().is_some_and(|error| error.unmet.is_some()) {
             return;
         }
         match item.kind {
@@ -97,6 +101,12 @@ impl State {
                 (format!("You did {call}{output}"), importance::ACTION_DONE)
             }
         };
+        if item.error.is_some() {
+            self.keep_memory(owner, &Memory::new(&text, importance, 0));
+        }
+        if !self[owner].has_mind() {
+            return;
+        }
         if let Some(AdaptationCause::StepFailed(failure)) = self.failure_at(id).filter(|_| self[owner].ticks()) {
             self.note_attempt(id);
             self.review_plan_served_by(id);
@@ -113,6 +123,14 @@ impl State {
         let memory = Arc::new(Memory::new(text, importance, agent.now()));
         agent.last = Some(Arc::clone(&memory));
         agent.note(memory);
+    }
+
+    /// What a capability says that its agent should remember.
+    pub(super) fn remember(&mut self, owner: AgentId, memory: &Arc<Memory>) {
+        self.keep_memory(owner, memory);
+        if self[owner].has_mind() {
+            self.agent_mut(owner).note(Arc::clone(memory));
+        }
     }
 
     /// The failure of an intent's call is caught, so the plan can go on. It is looked at again all the same.
@@ -151,6 +169,7 @@ impl State {
 
     /// Insights are remembered, though not as something to reflect on, and each plan is looked at in their light.
     pub(super) fn take_in(&mut self, owner: AgentId, insights: &[Arc<Memory>]) {
+        insights.iter().for_each(|insight| self.keep_memory(owner, insight));
         let agent = self.agent_mut(owner);
         insights.iter().for_each(|insight| agent.memories.add(Arc::clone(insight), &agent.descriptor.memory));
         let cause = AdaptationCause::Reflection(Reflection::new(insights.iter().map(|insight| &insight.text)));
@@ -163,31 +182,42 @@ impl State {
 
     /// A root has ended.
     pub(super) fn note_end(&mut self, root: ItemId) {
-        let goal = self.goal_of(root);
-        let (name, owner) = (goal.goal.name.clone(), goal.owner);
-        match goal.sort {
+        let owner = self.goal_of(root).owner;
+        match self.goal_of(root).sort {
             Sort::Reflection(_) => {
                 self.goal_mut(root).sort = Sort::Reflection(Vec::new());
                 self.agent_mut(owner).is_reflecting = false;
             }
-            Sort::Goal if self[owner].has_mind() => {
-                let (fate, text) = match (&self[root].error, &self[root].phase) {
-                    (None, _) => (Fate::Achieved, format!("You achieved your goal {name}.")),
-                    (Some(why), Phase::Cancelled) => (Fate::Abandoned, format!("You gave up {name}: {why}")),
-                    (Some(why), _) => (Fate::Failed, format!("Your goal {name} failed: {why}")),
-                };
-                let importance = if fate == Fate::Achieved { importance::GOAL_ACHIEVED } else { importance::GOAL_LOST };
-                let agent = self.agent_mut(owner);
-                Arc::make_mut(&mut agent.descriptor).goals.remove(&name);
-                agent.goals.retain(|&other| other != root);
-                agent.ended.retain(|(earlier, _)| *earlier != name);
-                agent.ended.push((name, fate));
-                agent.ended.drain(..agent.ended.len().saturating_sub(ENDED_KEPT));
-                agent.note(Arc::new(Memory::new(text, importance, agent.now())));
+            Sort::Goal => {
+                self.learn_from_end(root);
+                self.remember_end(root, owner);
             }
-            Sort::Goal | Sort::Message(_) | Sort::Improvising => {}
+            Sort::Message(_) | Sort::Improvising => {}
         }
         self.refresh_agent(owner);
+    }
+
+    fn remember_end(&mut self, root: ItemId, owner: AgentId) {
+        let name = self.goal_of(root).goal.name.clone();
+        let (fate, text) = match (&self[root].error, &self[root].phase) {
+            (None, _) => (Fate::Achieved, format!("You achieved your goal {name}.")),
+            (Some(why), Phase::Cancelled) => (Fate::Abandoned, format!("You gave up {name}: {why}")),
+            (Some(why), _) => (Fate::Failed, format!("Your goal {name} failed: {why}")),
+        };
+        let importance = if fate == Fate::Achieved { importance::GOAL_ACHIEVED } else { importance::GOAL_LOST };
+        let memory = Memory::new(text, importance, self[owner].now());
+        if fate != Fate::Achieved && self.halt.is_none() {
+            self.keep_memory(owner, &memory);
+        }
+        let agent = self.agent_mut(owner);
+        if agent.has_mind() {
+            Arc::make_mut(&mut agent.descriptor).goals.remove(&name);
+            agent.goals.retain(|&other| other != root);
+            agent.ended.retain(|(earlier, _)| *earlier != name);
+            agent.ended.push((name, fate));
+            agent.ended.drain(..agent.ended.len().saturating_sub(ENDED_KEPT));
+            agent.note(Arc::new(memory));
+        }
     }
 }
 

@@ -14,6 +14,7 @@ impl State {
         self.note_result(id);
         self.note_news(id);
         self.note_outcome(id);
+        self.credit(id, true);
         self.end(id, Phase::Completed);
     }
 
@@ -27,18 +28,21 @@ impl State {
             self.note_result(id);
         }
         self.note_outcome(id);
+        self.credit(id, false);
         self.end(id, Phase::Failed);
+        self.count_failure(id);
         self.escalate(id, id);
     }
 
-    /// Ends an item, and in the phase `inside` whatever is still open in it.
+    /// Ends an item, and in the phase `inside` whatever is still open in it. Companions end with their own scopes.
     pub(super) fn drop_tree(&mut self, id: ItemId, inside: Phase, phase: Phase) {
         if let Phase::InDoubt(request) = &self[id].phase {
             let doubt = format!("it may or may not have happened: {}", request.reason);
             self.item_mut(id).error = Some(StepError::failed(doubt));
         }
         for inner in self.descendants(id) {
-            if !self[inner].phase.has_ended() {
+            let is_apart = !self[id].is_companion() && self.lineage(inner).any(|it| self[it].aside);
+            if !self[inner].phase.has_ended() && !is_apart {
                 self.close(inner, inside.clone());
             }
         }
@@ -48,6 +52,13 @@ impl State {
     /// Ends an item, and tells those that wait for it.
     pub(super) fn end(&mut self, id: ItemId, phase: Phase) {
         self.close(id, phase);
+        if !self[id].aside {
+            self.let_go(id);
+        }
+    }
+
+    /// Tells those that wait for an item that they no longer do.
+    pub(super) fn let_go(&mut self, id: ItemId) {
         let Item { plan, position, role, parent, keeper, replaced, .. } = &self[id];
         let (plan, position, keeper) = (plan.clone(), *position, *keeper);
         match (*role, *parent) {
@@ -87,6 +98,9 @@ impl State {
             self.signals.listener(name).into_iter().for_each(|next| self.refresh(next));
         }
         self.spending.close(id);
+        self.stop_recalling(id);
+        self.unload(id);
+        self.part_company(id);
         self.refresh(id);
     }
 
@@ -94,8 +108,7 @@ impl State {
     fn tell(&mut self, step: ItemId, ended: ItemId) {
         let (plan, from, to) = (&self[step].plan, self[ended].position, self[step].position);
         let (as_alternative, completed) = (plan.is_alternative(from, to), self[ended].phase == Phase::Completed);
-        let passed =
-            completed || self[ended].phase == Phase::Skipped || self.is_caught(ended) || plan.is_glance(from, to);
+        let passed = self.lets_others_go_on(ended) || plan.is_glance(from, to);
         let culprit = self.culprit(ended).filter(|_| !passed);
         let rejection = culprit.filter(|&culprit| self.kind_of(culprit) == ErrorKind::Rejected);
         let entry = &mut self.item_mut(step).entry;
@@ -227,6 +240,11 @@ impl State {
         item.input.clone().or_else(planned).unwrap_or_default()
     }
 
+    /// Whether the steps that wait for it need wait no longer, and may run.
+    pub(in crate::kernel) fn lets_others_go_on(&self, id: ItemId) -> bool {
+        matches!(self[id].phase, Phase::Completed | Phase::Skipped) || self[id].aside || self.is_caught(id)
+    }
+
     /// Whether it failed, and later steps go on all the same.
     pub(in crate::kernel) fn is_caught(&self, id: ItemId) -> bool {
         self[id].phase == Phase::Failed && self.catches(id, self.kind_of(id))
@@ -235,10 +253,10 @@ impl State {
     /// `catch` is for each item of a `for_each`, but for the whole of a `repeat`.
     fn catches(&self, id: ItemId, kind: ErrorKind) -> bool {
         let repeats = self[id].parent.is_some_and(|parent| self[parent].kind == Kind::Repeat);
-        !repeats && self[id].node().flow().catch.contains(&kind)
+        !repeats && (self[id].is_companion() || self[id].node().flow().catch.contains(&kind))
     }
 
-    fn absorbs(&self, id: ItemId, kind: ErrorKind) -> bool {
+    pub(super) fn absorbs(&self, id: ItemId, kind: ErrorKind) -> bool {
         self.catches(id, kind) || self[id].is_optional() || self[id].role == Role::Undo
     }
 
@@ -258,7 +276,7 @@ impl State {
         let (item, goal) = (&self[id], self.goal_of(id));
         let revisable =
             self.revisions_at(goal.root) < self.definition.limits.revisions && self[goal.root].spent().is_none();
-        let own_step = item.parent == Some(goal.root) && !item.replaced && item.action.source.is_none();
+        let own_step = item.parent == Some(goal.root) && !item.replaced && item.action.source.is_none() && !item.is_companion();
         if goal.goal.revise == Revise::AfterEachStep && revisable && own_step {
             let root = goal.root;
             self.task(root).news = Some(id);

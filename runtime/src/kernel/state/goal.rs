@@ -3,12 +3,12 @@
 use std::{collections::HashSet, sync::Arc};
 
 use planwright_engine_api::{
-    AgentName, CapabilityName, Goal, GoalName, Intent, Memory, PlanNode, StrategyId, Template, Urgency,
+    AgentName, CapabilityName, Context, Goal, GoalName, Intent, Memory, NoteId, PlanNode, StrategyId, Template, Urgency,
 };
 use serde_json::Value;
 
 use super::{Inconsistent, Item, Phase, State};
-use crate::kernel::{AgentId, ItemId};
+use crate::kernel::{AgentId, ItemId, Setbacks};
 
 /// An agent's pursuit of one goal, or whatever else is the root of a tree.
 #[derive(Clone, Debug)]
@@ -30,6 +30,14 @@ pub(in crate::kernel) struct GoalState {
     pub(in crate::kernel) stuck_since: Option<u64>,
     /// The round of its agent in which its planner was last asked. Without a plan, it waits for a later one.
     pub(super) planned_in: Option<u64>,
+    /// Those in this case, if it is ever to be abandoned for them.
+    pub(super) setbacks: Setbacks,
+    /// The facts from which it was first planned, if its plan could be retained.
+    pub(super) planned_from: Option<Context>,
+    /// Whether a model was asked for its plan.
+    pub(super) cost_a_call: bool,
+    /// The precedent that its plan was made from, until it is known how that has fared.
+    pub(super) precedent: Option<NoteId>,
     /// The undo that was added last.
     pub(super) undoing: Option<ItemId>,
     /// The capabilities other than `read` that its plans may use, for which lower goals wait.
@@ -122,6 +130,8 @@ impl State {
         let item = self.item_mut(root);
         (item.plan, item.input) = (Item::root(index, node_of(&goal, &Sort::Goal)).plan, Some(Arc::clone(params)));
         (self.goals[index].urgency, self.goals[index].goal) = self.as_held_by(owner, goal);
+        // Its plan no longer tells of the goal that it was made for.
+        (self.goals[index].planned_from, self.goals[index].precedent) = (None, None);
         if is_outdated {
             self.drop_plan(root);
             let task = self.task(root);
@@ -150,7 +160,8 @@ impl State {
 
     /// What has achieved its goal is not to be undone.
     pub(super) fn rest_met(&mut self, root: ItemId) {
-        self.goal_mut(root).undoable.clear();
+        let goal = self.goal_mut(root);
+        (goal.undoable, goal.setbacks) = Default::default();
         self.rest(root);
     }
 
@@ -210,6 +221,10 @@ impl State {
             failing: None,
             stuck_since: None,
             planned_in: None,
+            setbacks: Setbacks::default(),
+            planned_from: None,
+            cost_a_call: false,
+            precedent: None,
             undoing: None,
             writes: HashSet::new(),
             waiters: Vec::new(),

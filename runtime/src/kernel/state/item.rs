@@ -14,10 +14,10 @@
 
 use std::sync::Arc;
 
-use planwright_engine_api::{DagPlan, Expansion, PlanNode, RequestId, StepError, TaskNode, Timestamp};
+use planwright_engine_api::{DagPlan, Expansion, PlanNode, Quorum, RequestId, StepError, TaskNode, Timestamp};
 use serde_json::Value;
 
-use super::{Planning, Task, agenda::Need};
+use super::{Clearance, Offer, Planning, Task, agenda::Need};
 use crate::kernel::ItemId;
 
 /// A goal, a message or a step. Its parts are the kernel's own; a [`Report`](crate::Report) shows them.
@@ -33,7 +33,7 @@ pub struct Item {
     pub(in crate::kernel) plan: DagPlan,
     pub(in crate::kernel) position: usize,
     pub(in crate::kernel) phase: Phase,
-    /// Fixed once it has been shown to a person or given to a worker. That of a `for_each` is its list.
+    /// Fixed once it has been rated, shown to a person or given to a worker. That of a `for_each` is its list.
     pub(in crate::kernel) input: Option<Arc<Value>>,
     pub(in crate::kernel) output: Option<Arc<Value>>,
     pub(in crate::kernel) error: Option<StepError>,
@@ -52,6 +52,8 @@ pub struct Item {
     pub(in crate::kernel) moot: bool,
     /// Whether it had ended in the case from which this one was forked.
     pub(in crate::kernel) inherited: bool,
+    /// Whether it is a companion that has begun, so that nothing waits for it any more.
+    pub(super) aside: bool,
     pub(super) entry: Entry,
     /// The item that cannot end before it has: its parent, the task whose revision left it running, or an undo's goal.
     pub(super) keeper: Option<ItemId>,
@@ -98,7 +100,7 @@ pub(in crate::kernel) enum Phase {
         until: Timestamp,
     },
     InDoubt(Box<Request>),
-    /// Waits for a signal or a timer.
+    /// Waits for a signal, a timer, its game or a person's answer.
     Waiting(Box<Request>),
     /// The items that it holds may run.
     Open,
@@ -117,6 +119,8 @@ pub(in crate::kernel) struct Request {
     pub(in crate::kernel) expires: Option<Timestamp>,
     pub(in crate::kernel) event: Option<String>,
     pub(in crate::kernel) until: Option<Timestamp>,
+    pub(in crate::kernel) quorums: Vec<Quorum>,
+    pub(in crate::kernel) offer: Option<Offer>,
 }
 
 /// What only an action has.
@@ -134,6 +138,7 @@ pub(in crate::kernel) struct Action {
     /// The unsure action of an earlier plan whose idempotency key it carries on.
     pub(in crate::kernel) key_of: Option<ItemId>,
     pub(in crate::kernel) follower: Option<ItemId>,
+    pub(super) clearance: Option<Box<Clearance>>,
 }
 
 /// How far the steps that an item waits for have come.
@@ -198,6 +203,7 @@ impl Item {
             halted: false,
             moot: false,
             inherited: false,
+            aside: false,
             entry: Entry::default(),
             keeper: None,
             replaced: false,
@@ -244,9 +250,22 @@ impl Item {
         }
     }
 
-    /// Whether it has been given to a worker, and has yet to come to an end.
+    /// Whether it has been given to a worker, and must be let come to an end.
     pub(in crate::kernel) fn is_under_way(&self) -> bool {
-        self.action.attempt > 0 && !self.phase.has_ended()
+        self.action.attempt > 0 && !self.phase.has_ended() && !self.is_companion()
+    }
+
+    /// Whether it is a companion, or a pass of one.
+    pub(in crate::kernel) fn is_companion(&self) -> bool {
+        self.node().flow().companion
+    }
+
+    pub(in crate::kernel) fn clearance(&self) -> &Clearance {
+        self.action.clearance.as_deref().unwrap_or(Clearance::NONE)
+    }
+
+    pub(super) fn clearance_mut(&mut self) -> &mut Clearance {
+        self.action.clearance.get_or_insert_default()
     }
 
     /// Whether its plan can do without it.

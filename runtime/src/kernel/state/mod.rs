@@ -3,21 +3,25 @@
 mod agenda;
 mod agent;
 mod apply;
+mod companion;
 mod experience;
 mod fate;
 mod goal;
 mod growth;
 mod item;
+mod learning;
 mod pace;
 mod precedence;
 mod revision;
 mod scope;
+mod setbacks;
 mod signals;
 mod spending;
+mod staffing;
 mod task;
 mod undo;
 
-use std::{collections::HashMap, ops::Index, sync::Arc};
+use std::{collections::{BTreeSet, HashMap}, ops::Index, sync::Arc};
 
 use indexmap::IndexMap;
 use planwright_common_spi::CaseStatus;
@@ -31,9 +35,12 @@ pub use apply::{Inconsistent, apply};
 pub(super) use goal::{Failing, GoalState, Sort};
 use item::Item;
 pub(super) use item::{Kind, Phase, Request, Role};
+use learning::Learning;
 use precedence::Roots;
 use signals::Signals;
 use spending::Spending;
+pub(super) use staffing::Offer;
+use staffing::{Clearance, Staffing};
 pub(super) use task::{Adopted, Planning, Round, Task};
 
 /// A case, as its events have left it.
@@ -53,6 +60,7 @@ pub struct State {
     pub(super) requests: HashMap<RequestId, ItemId>,
     pub(super) signals: Signals,
     pub(super) spending: Spending,
+    pub(super) learning: Learning,
     /// How often the world, or what is known of it, may have changed.
     pub(super) epoch: u64,
     /// The cases from which this one was forked.
@@ -65,6 +73,9 @@ pub struct State {
     /// Whether any of its agents ticks. It then goes on until it is cancelled.
     has_clock: bool,
     roots: Roots,
+    staffing: Staffing,
+    /// The companions that have begun and not ended, each after the task with which it ends, unless that is the case.
+    companions: BTreeSet<(Option<ItemId>, ItemId)>,
     agenda: Agenda,
     events: u64,
     latest: Timestamp,
@@ -108,9 +119,14 @@ impl State {
     pub fn status(&self) -> CaseStatus {
         match &self.ending {
             Some((status, _)) => *status,
-            None if !self.is_over() && self.agenda.needs_only_the_outside() => CaseStatus::Waiting,
+            None if !self.is_over() && self.agenda.needs_only_the_outside() && !self.awaits_memory() => CaseStatus::Waiting,
             None => CaseStatus::Running,
         }
+    }
+
+    /// Whether an item has ended, and with it any scope that it holds.
+    pub fn has_ended(&self, item: ItemId) -> bool {
+        self.get(item).is_some_and(|item| item.phase.has_ended())
     }
 
     /// Whether nothing is left that could keep it going.

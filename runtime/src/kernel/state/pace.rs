@@ -112,9 +112,10 @@ impl State {
         let due = match need? {
             Need::Now(due) => due,
             Need::Slot => Due::Ready,
-            Need::Queued(..) | Need::Retry(_) | Need::Timer(_) | Need::Worker | Need::Planner => return need,
+            Need::Queued(..) | Need::Retry(_) | Need::Timer(_) | Need::Worker | Need::Planner | Need::Memory => return need,
         };
-        let is_new_call = || item.input.is_none() && item.parent.is_some_and(|parent| self.takes_ticks(parent));
+        let is_new = item.started.is_none() && !item.action.approved;
+        let is_new_call = || is_new && item.parent.is_some_and(|parent| self.takes_ticks(parent));
         Some(match (due(id), item.kind) {
             (Due::Ready(_), Kind::Action) if is_new_call() => Need::Queued(Concern::FollowThrough, due),
             (Due::Ready(_), Kind::Action) => Need::Queued(Concern::Move, due),
@@ -141,6 +142,8 @@ impl State {
     /// Takes note of whether an item keeps its agent waiting. One that waits for a person or a timer does not.
     pub(super) fn count_out(&mut self, id: ItemId) {
         let concern = match self[id].need {
+            _ if self[id].is_companion() => None,
+            Some(Need::Memory) => Some(Concern::Think),
             Some(Need::Planner) if !self.takes_ticks(id) => Some(Concern::Think),
             Some(Need::Planner | Need::Worker | Need::Retry(_)) => Some(Concern::Move),
             _ => self.is_with_game(id).then_some(Concern::Move),

@@ -3,15 +3,15 @@
 use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use planwright_common_spi::{Call, Suggestion};
-use planwright_engine_api::{ErrorKind, ModelName, Period, PlanNode, StrategyId, TaskNode, Timestamp};
+use planwright_engine_api::{ErrorKind, ModelName, Period, PlanNode, Precedent, StrategyId, TaskNode, Timestamp};
 use serde_json::json;
 
 use super::{
     ChainLink,
-    LinkKind::{self, Attempt, Plan, Proposal, Revision, Thinking, Verdict, Wait},
+    LinkKind::{self, Attempt, Memory, Plan, Proposal, Revision, Routing, Thinking, Verdict, Wait},
     quote, some_of,
 };
-use crate::kernel::{Event, Inconsistent, ItemId, ReplyKind, State, Vote, apply, narrate::attribution, state::Kind};
+use crate::kernel::{Event, Inconsistent, ItemId, ReplyKind, State, Vote, apply, narrate::{approvers, attribution}, state::Kind};
 
 #[derive(Default)]
 pub(super) struct Notes {
@@ -21,6 +21,7 @@ pub(super) struct Notes {
     /// Where the links of the open question begin.
     question: usize,
     votes: Vec<(ModelName, Vote)>,
+    precedents: Arc<[Precedent]>,
     /// When the attempt that is with its worker began.
     attempt: Option<Timestamp>,
     /// The event that is being read.
@@ -44,6 +45,8 @@ pub(super) fn take(
         for item in concerned {
             let Some(notes) = all.get_mut(&item) else { continue };
             notes.seq = state.events();
+            notes.on_recall(&state, item, event);
+            notes.on_routing(&state, event);
             notes.on_choice(&state, item, event, next);
             notes.on_verdict(&state, item, event);
             notes.on_attempt(&state, item, event);
@@ -61,7 +64,30 @@ impl Notes {
     pub(super) fn choice_of(&self, step: ItemId) -> impl Iterator<Item = &ChainLink> {
         let choice = self.choices.iter().rfind(|(first, _)| *first <= step);
         let links = choice.map_or(&[][..], |(_, links)| &self.links[links.clone()]);
-        links.iter().filter(|link| matches!(link.kind, Revision | Proposal | Thinking | Plan))
+        links.iter().filter(|link| matches!(link.kind, Memory | Revision | Proposal | Thinking | Plan))
+    }
+
+    fn on_recall(&mut self, state: &State, id: ItemId, event: &Event) {
+        let Event::Recalled { recollection, .. } = event else { return };
+        for note in recollection.memories.iter() {
+            self.note(Memory, format!("{} recalled {}: {}", state.called(id), note.id, note.text));
+        }
+        self.precedents = Arc::clone(&recollection.precedents);
+    }
+
+    fn on_routing(&mut self, state: &State, event: &Event) {
+        match event {
+            Event::StepRouted { worker, ranking, by_scope, .. } => {
+                ranking.iter().for_each(|ranked| self.note(Routing, ranked.to_string()));
+                self.note(Routing, format!("it went to {worker}{}", if *by_scope { ", who has its scope" } else { "" }));
+            }
+            Event::TaskOffered { .. } => self.note(Wait, format!("it {}", state.narrate(event))),
+            Event::TaskEscalated { .. } => self.note(Routing, format!("it {}", state.narrate(event))),
+            Event::TaskClaimed { .. } | Event::TaskReleased { .. } => {
+                self.note(Routing, format!("it was {}", state.narrate(event)));
+            }
+            _ => {}
+        }
     }
 
     /// `next` is the first of the items that the event has brought in, if it has brought any.
@@ -98,6 +124,10 @@ impl Notes {
             }
             Event::PlanAdopted { strategy, revision, expansion, .. } => {
                 self.tally(state, id, &Suggestion::Plan { strategy: None, expansion: Arc::clone(expansion) });
+                if let Some(used) = self.precedents.iter().find(|it| expansion.precedent.as_ref() == Some(&it.id)) {
+                    let Precedent { id, standing, goal, .. } = used;
+                    self.note(Memory, format!("{name} recalled the plan {id}, of standing {standing}, for: {goal}"));
+                }
                 let got = revision.map_or("was planned".to_owned(), |revision| format!("got revision {revision}"));
                 let steps = some_of(expansion.nodes().iter().map(|node| node.id.to_string()));
                 self.note(Plan, format!("{name} {got}{}: {steps}", means(state, id, strategy.as_ref())));
@@ -159,8 +189,13 @@ impl Notes {
             Event::StepStarted { .. } | Event::StepWaiting { .. } if is_action && is_news => {
                 self.note(Verdict, format!("allowed, with the input {}", input()));
             }
-            Event::StepHeld { request, reason, .. } => {
-                self.note(Verdict, format!("held as {request}, with the input {}: {reason}", input()));
+            Event::StepRated { ratings, .. } => ratings.iter().for_each(|rated| self.note(Verdict, rated.to_string())),
+            Event::StepHeld { request, reason, quorums, .. } => {
+                let by = if quorums.is_empty() { String::new() } else { format!(" for approval{}", approvers(quorums)) };
+                self.note(Verdict, format!("held as {request}{by}, with the input {}: {reason}", input()));
+            }
+            Event::ApprovalAdded { by, reason, .. } => {
+                self.note(Verdict, format!("approved in part{}", attribution(Some(by), reason.as_deref())));
             }
             Event::StepSkipped { .. } => {
                 let when = item.node().flow().when.as_ref().map_or("when", |when| when.source());
@@ -178,13 +213,8 @@ impl Notes {
                 );
             }
             Event::RequestAnswered { request, reply, by, reason, .. } => {
-                let (verb, is_approval) = match reply {
-                    ReplyKind::Approve => ("approved", true),
-                    ReplyKind::Reject => ("rejected", true),
-                    ReplyKind::Output => ("settled as done", false),
-                    ReplyKind::Retry => ("settled as not done", false),
-                    ReplyKind::Fail => ("settled as failed", false),
-                };
+                let (verb, is_approval) =
+                    (state.narrate_reply(id, *reply), matches!(reply, ReplyKind::Approve | ReplyKind::Reject));
                 let text = format!("{request} was {verb}{}", attribution(by.as_deref(), reason.as_deref()));
                 self.note(if is_approval && !is_action { Proposal } else { Verdict }, text);
             }
@@ -211,6 +241,7 @@ impl Notes {
             Event::StepCompleted { .. } => "completed".to_owned(),
             Event::StepFailed { error, .. } => format!("failed: {error}"),
             Event::StepInDoubt { request, reason, .. } => format!("was left in doubt as {request}: {reason}"),
+            Event::RetryScheduled { reason, reroute: true, .. } => format!("was to go to another worker: {reason}"),
             Event::RetryScheduled { reason, .. } => format!("was to be tried again: {reason}"),
             Event::StepCancelled { .. } => "was stopped".to_owned(),
             Event::CaseForked { from, .. } => format!("was left to the case `{from}`, from which this one was forked"),

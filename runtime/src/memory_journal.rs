@@ -7,10 +7,12 @@ use std::{
 
 use async_trait::async_trait;
 use indexmap::IndexMap;
-use planwright_common_spi::{CaseSummary, Claim, Commit, Journal, JournalError, Letter};
+use planwright_common_spi::{CaseSummary, Claim, Commit, Journal, JournalError, Letter, MemoryStore};
 use planwright_engine_api::CaseId;
 
-/// Keeps cases in memory. It is the default store, and clones of it share their cases.
+use crate::VolatileMemory;
+
+/// Keeps cases in memory. It is the default store, and clones of it share their cases and their notes.
 #[derive(Clone, Debug, Default)]
 pub struct MemoryJournal(Arc<Mutex<Store>>);
 
@@ -20,6 +22,7 @@ struct Store {
     claimed: HashSet<CaseId>,
     letters: Vec<Letter>,
     posted: u64,
+    notes: VolatileMemory,
 }
 
 struct Release(MemoryJournal, CaseId);
@@ -99,6 +102,10 @@ impl Journal for MemoryJournal {
         store.cases.shift_remove(claim.case());
         store.letters.retain(|letter| letter.case != *claim.case());
         Ok(())
+    }
+
+    fn memory(&self) -> Option<Arc<dyn MemoryStore>> {
+        Some(Arc::new(self.store().notes.clone()))
     }
 }
 

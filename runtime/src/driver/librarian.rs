@@ -1,0 +1,202 @@
+//! Makes a case's trips to the memory store. Whatever goes wrong there, the case is answered and goes on.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use indexmap::IndexMap;
+use planwright_common_spi::{Embedder, MemoryError, MemoryStore, Selection};
+use planwright_engine_api::{Embedding, Note, NoteId, NoteKind};
+
+use super::{Extent, perform::bounded};
+use crate::{
+    VolatileMemory,
+    kernel::{Inquiry, Lesson, Payload, Trip},
+};
+
+/// How long one call to the store may take. An embedder bounds its own time.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// An engine's way to its memory store. Its clones share all but the embedder, which is their definition's.
+#[derive(Clone)]
+pub(crate) struct Librarian {
+    pub(crate) store: Arc<dyn MemoryStore>,
+    pub(crate) embedder: Option<Arc<dyn Embedder>>,
+    /// Held from reading a note until its amendment is kept, so that this engine's cases lose none of each other's.
+    amending: Arc<tokio::sync::Mutex<()>>,
+    assignments: Arc<Mutex<HashMap<NoteId, Note>>>,
+}
+
+/// One driver's part in the assignments that its engine's live cases have made.
+///
+/// Cases that start together all read the store before any has written to it, and would all pick the same worker.
+pub(super) struct Board {
+    all: Arc<Mutex<HashMap<NoteId, Note>>>,
+    own: Vec<NoteId>,
+}
+
+impl Librarian {
+    pub(super) fn board(&self) -> Board {
+        Board { all: Arc::clone(&self.assignments), own: Vec::new() }
+    }
+
+    pub(super) async fn travel(&self, Trip { mut lessons, through, mut inquiries }: Trip, extent: Extent) -> Vec<Payload> {
+        let (mut answers, has_lessons) = (Vec::new(), !lessons.is_empty());
+        lessons.retain(|_| extent == Extent::Run);
+        if let Err(reason) = self.embed(&mut lessons, inquiries.iter_mut().flat_map(|(_, all)| all)).await {
+            answers.push(Payload::MemoryFault(format!("memories are found by their words alone: {reason}")));
+        }
+        if has_lessons {
+            let result = self.keep(lessons).await.map_err(|reason| format!("what was learnt could not be kept: {reason}"));
+            answers.push(Payload::Kept { through, result });
+        }
+        // After one failure nothing more is read, or a store that hangs would hold the case up for each item.
+        let (mut has_failed, mut lists) = (false, Vec::new());
+        for (item, inquiries) in inquiries {
+            let notes = if has_failed { Ok(Vec::new()) } else { self.read(inquiries, &mut lists).await };
+            let notes = notes.unwrap_or_else(|reason| {
+                answers.push(Payload::MemoryFault(format!("nothing could be recalled: {reason}")));
+                has_failed = true;
+                Vec::new()
+            });
+            answers.push(Payload::Recalled { item, notes });
+        }
+        answers
+    }
+
+    /// Keeps one note from outside any case, where there is somebody to hear of an error.
+    pub(crate) async fn remember(&self, note: Note) -> Result<(), MemoryError> {
+        let mut lessons = vec![Lesson::Keep(note)];
+        self.embed(&mut lessons, std::iter::empty()).await.map_err(MemoryError::new)?;
+        self.keep(lessons).await.map_err(MemoryError::new)
+    }
+
+    async fn embed<'a>(
+        &self,
+        lessons: &'a mut [Lesson],
+        inquiries: impl Iterator<Item = &'a mut Inquiry>,
+    ) -> Result<(), String> {
+        let Some(embedder) = &self.embedder else { return Ok(()) };
+        let (texts, places) = to_embed(lessons, inquiries);
+        if !texts.is_empty() {
+            let embeddings = bounded("embedding", None, embedder.embed(&texts)).await?.map_err(|it| it.to_string())?;
+            places.into_iter().zip(embeddings).for_each(|(place, embedding)| *place = Some(embedding));
+        }
+        Ok(())
+    }
+
+    /// Only the last word on each note reaches the store, in one call to keep and one to forget.
+    async fn keep(&self, lessons: Vec<Lesson>) -> Result<(), String> {
+        let (mut last_words, mut _turn) = (IndexMap::<NoteId, Option<Note>>::new(), None);
+        for lesson in lessons {
+            match lesson {
+                Lesson::Keep(note) => _ = last_words.insert(note.id.clone(), Some(note)),
+                Lesson::Forget(id) => _ = last_words.insert(id, None),
+                Lesson::Amend(amendment) => {
+                    if _turn.is_none() {
+                        _turn = Some(self.amending.lock().await);
+                    }
+                    let stored = match last_words.get(amendment.note()) {
+                        Some(newer) => newer.clone(),
+                        None => call(self.store.list(&Selection::note(amendment.note()))).await?.pop(),
+                    };
+                    last_words.extend(amendment.applied_to(stored.as_ref()).map(|note| (note.id.clone(), Some(note))));
+                }
+            }
+        }
+        let gone: Vec<NoteId> = last_words.iter().filter(|(_, note)| note.is_none()).map(|(id, _)| id.clone()).collect();
+        let notes: Vec<Note> = last_words.into_values().flatten().collect();
+        if !notes.is_empty() {
+            call(self.store.keep(notes)).await?;
+        }
+        if !gone.is_empty() {
+            call(self.store.forget(&gone)).await?;
+        }
+        Ok(())
+    }
+
+    /// `lists` has those that this trip has read already, since the passes of a loop all ask for the same.
+    async fn read(&self, inquiries: Vec<Inquiry>, lists: &mut Vec<(Selection, Vec<Note>)>) -> Result<Vec<Note>, String> {
+        let mut notes = Vec::new();
+        for inquiry in inquiries {
+            match inquiry {
+                Inquiry::Search(query) => notes.extend(call(self.store.search(&query)).await?.into_iter().map(|it| it.note)),
+                Inquiry::List(selection) if let Some((_, known)) = lists.iter().find(|(it, _)| *it == selection) => {
+                    notes.extend_from_slice(known);
+                }
+                Inquiry::List(selection) => {
+                    let found = call(self.store.list(&selection)).await?;
+                    notes.extend_from_slice(&found);
+                    lists.push((selection, found));
+                }
+            }
+        }
+        Ok(notes)
+    }
+}
+
+/// The texts of the memories and of the cues for memories, each with the place for its embedding.
+fn to_embed<'a>(
+    lessons: &'a mut [Lesson],
+    inquiries: impl Iterator<Item = &'a mut Inquiry>,
+) -> (Vec<&'a str>, Vec<&'a mut Option<Embedding>>) {
+    let memories = lessons.iter_mut().filter_map(|lesson| match lesson {
+        Lesson::Keep(note) => Some((note.shelf.kind, note.text.as_str(), &mut note.embedding)),
+        Lesson::Forget(_) | Lesson::Amend(_) => None,
+    });
+    let cues = inquiries.filter_map(|inquiry| match inquiry {
+        Inquiry::Search(query) => Some((query.shelf.kind, query.cue.as_str(), &mut query.embedding)),
+        Inquiry::List(_) => None,
+    });
+    let all = memories.chain(cues).filter(|(kind, text, _)| *kind == NoteKind::Memory && !text.trim().is_empty());
+    all.map(|(_, text, place)| (text, place)).unzip()
+}
+
+async fn call<T>(call: impl Future<Output = Result<T, MemoryError>>) -> Result<T, String> {
+    let answer = tokio::time::timeout(PATIENCE, bounded("the memory store", None, call)).await;
+    let answer = answer.map_err(|_| format!("the memory store did not answer within {}s", PATIENCE.as_secs()))?;
+    answer?.map_err(|error| error.to_string())
+}
+
+impl Default for Librarian {
+    fn default() -> Self {
+        let store = Arc::new(VolatileMemory::new());
+        Librarian { store, embedder: None, amending: Arc::default(), assignments: Arc::default() }
+    }
+}
+
+impl Board {
+    pub(super) fn post(&mut self, lesson: &Lesson) {
+        match lesson {
+            Lesson::Keep(note) if note.shelf.kind == NoteKind::Assignment => {
+                self.own.push(note.id.clone());
+                self.all().insert(note.id.clone(), note.clone());
+            }
+            Lesson::Forget(id) if let Some(place) = self.own.iter().position(|own| own == id) => {
+                self.own.swap_remove(place);
+                self.all().remove(id);
+            }
+            Lesson::Keep(_) | Lesson::Forget(_) | Lesson::Amend(_) => {}
+        }
+    }
+
+    /// Adds to what the store has answered the assignments that it may not have been told of.
+    pub(super) fn complete(&self, notes: &mut Vec<Note>) {
+        notes.extend(self.all().values().cloned());
+    }
+
+    fn all(&self) -> MutexGuard<'_, HashMap<NoteId, Note>> {
+        self.all.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Board {
+    fn drop(&mut self) {
+        if !self.own.is_empty() {
+            let mut all = self.all();
+            self.own.iter().for_each(|id| _ = all.remove(id));
+        }
+    }
+}

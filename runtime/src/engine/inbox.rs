@@ -1,0 +1,61 @@
+//! What waits for the outside, across cases.
+
+use planwright_engine_api::{CaseId, Timestamp};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Engine, EngineError};
+use crate::{Waiting, WaitingKind};
+
+/// What the unfinished cases of a store wait for.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Inbox {
+    /// The requests, those of the oldest case first. [`Waiting::is_for`] picks one person's.
+    pub entries: Vec<InboxEntry>,
+    /// The cases that could not be read, each with the reason. They hide none of the others.
+    pub unreadable: Vec<(CaseId, EngineError)>,
+}
+
+/// One request of one case.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct InboxEntry {
+    /// The case.
+    pub case: CaseId,
+    /// The name of its definition.
+    pub name: String,
+    /// The request.
+    #[serde(flatten)]
+    pub waiting: Waiting,
+    /// Whether its time is up. It escalates, expires or goes on as soon as its case is resumed.
+    pub overdue: bool,
+}
+
+impl Engine {
+    /// What every unfinished case waits for, but for games' ticks. It replays each of them, and needs no workers.
+    pub async fn inbox(&self) -> Result<Inbox, EngineError> {
+        let mut inbox = Inbox::default();
+        for case in self.list().await?.into_iter().filter(|case| !case.status.has_ended()) {
+            match self.load_with_letters(&case.id).await {
+                Ok((state, now)) => {
+                    let requests = state.waiting().into_iter().filter(|waiting| waiting.kind != WaitingKind::Tick);
+                    inbox.entries.extend(requests.map(|waiting| InboxEntry {
+                        case: case.id.clone(),
+                        name: case.name.clone(),
+                        overdue: is_overdue(&waiting, now),
+                        waiting,
+                    }));
+                }
+                Err(EngineError::UnknownCase(_)) => {}
+                Err(error) => inbox.unreadable.push((case.id, error)),
+            }
+        }
+        Ok(inbox)
+    }
+}
+
+fn is_overdue(waiting: &Waiting, now: Timestamp) -> bool {
+    let escalates = waiting.task.as_ref().and_then(|task| task.escalates);
+    [waiting.expires, waiting.until, escalates].into_iter().flatten().any(|at| at <= now)
+}

@@ -1,0 +1,81 @@
+//! How often a goal has gone wrong, and when that is too often.
+
+use std::time::Duration;
+
+use planwright_engine_api::{Abandon, ErrorKind, Note, NoteKind};
+use serde_json::json;
+
+use super::{Phase, State};
+use crate::kernel::{ItemId, Lesson, Setbacks, memory::Change};
+
+impl State {
+    fn abandon(&self, item: ItemId) -> Option<Abandon> {
+        let goal = self.goal_of(item);
+        goal.goal.abandon.or(self[goal.owner].descriptor.abandon).filter(|_| goal.is_goal())
+    }
+
+    fn earlier_setbacks(&self, root: ItemId) -> Option<&Setbacks> {
+        self.recollection(root)?.setbacks.as_ref()
+    }
+
+    /// A step has failed. That is a setback unless it only passes on the failure of another, or was never tried.
+    pub(super) fn count_failure(&mut self, id: ItemId) {
+        let item = &self[id];
+        let is_own = item.task.as_ref().is_none_or(|task| task.trouble.is_none());
+        let counts = item.error.as_ref().is_some_and(|error| {
+            error.unmet.is_none() && error.kind != ErrorKind::Rejected && !self.absorbs(id, error.kind)
+        });
+        if is_own && counts && !item.replaced && !item.halted && !item.is_companion() {
+            self.failure_at(id).into_iter().for_each(|failure| self.count_setback(id, &failure));
+        }
+    }
+
+    pub(super) fn count_setback(&mut self, item: ItemId, how: &dyn ToString) {
+        if self.abandon(item).is_some() {
+            let goal = self.goal_mut(item);
+            goal.setbacks = Setbacks { count: goal.setbacks.count + 1, last: how.to_string() };
+            self.refresh(self.goal_of(item).root);
+        }
+    }
+
+    /// Why a goal must be given up now, if it must.
+    pub(in crate::kernel) fn hopelessness(&self, root: ItemId) -> Option<String> {
+        let item = Some(&self[root]).filter(|item| item.is_goal() && !item.halted && !item.phase.has_ended())?;
+        let limit = self.abandon(root)?.after.get();
+        let (own, earlier) = (&self.goals[item.goal].setbacks, self.earlier_setbacks(root));
+        let before = earlier.map_or(0, |earlier| earlier.count);
+        let all = Some(own.count.saturating_add(before)).filter(|&all| all >= limit)?;
+        let times = if all == 1 { "once".to_owned() } else { format!("{all} times") };
+        let (whence, last) = match earlier {
+            Some(earlier) if own.count == 0 => (" in earlier cases".to_owned(), &earlier.last),
+            Some(_) => (format!(", {before} of them in earlier cases"), &own.last),
+            None => (String::new(), &own.last),
+        };
+        Some(format!("it has gone wrong {times}{whence} (`abandon.after`); the last time, {last}"))
+    }
+
+    /// The note by which the same goal is known in other cases, and for how long it counts, if it does.
+    pub(in crate::kernel) fn setback_note(&self, root: ItemId) -> Option<(Note, Duration)> {
+        let (period, pursuit) = (self.abandon(root)?.period?, self.goal_of(root));
+        let goal = &pursuit.goal;
+        let mut key = json!([goal.name, goal.description, self[root].input, self.definition.context]);
+        key.sort_all_objects();
+        let text = if goal.description.is_empty() { goal.name.as_str() } else { &goal.description };
+        let shelf = self.shelf(NoteKind::Setback, &pursuit.agent);
+        Some((Note::new(shelf, &key.to_string(), text, self.latest), period.duration()))
+    }
+
+    /// A goal has ended. One that was given up at once adds nothing, so that its time can run out.
+    pub(super) fn remember_setbacks(&mut self, root: ItemId) {
+        let Some((note, period)) = self.setback_note(root) else { return };
+        let own = self.goal_of(root).setbacks.clone();
+        match (&self[root].phase, &self[root].error) {
+            (Phase::Completed, _) => self.teach(Lesson::Forget(note.id)),
+            _ if own.count > 0 => self.amend(note, Change::Setbacks(own, period)),
+            (Phase::Failed, Some(error)) => {
+                self.amend(note, Change::Setbacks(Setbacks { count: 1, last: error.to_string() }, period));
+            }
+            _ => {}
+        }
+    }
+}
