@@ -1,5 +1,7 @@
 //! Scenarios in, traces out, on tokio's paused clock.
 
+#[cfg(feature = "planning")]
+mod abandonment;
 mod archive;
 mod branches;
 mod consensus;
@@ -13,16 +15,25 @@ mod games;
 mod generated;
 #[cfg(feature = "planning")]
 mod hddl;
+mod human;
 mod loops;
+mod memory;
 #[cfg(feature = "planning")]
 mod models;
 #[cfg(feature = "planning")]
 mod planning;
+mod personality;
+#[cfg(feature = "planning")]
+mod precedents;
 mod recovery;
 mod reflection;
 #[cfg(feature = "planning")]
 mod revision;
+mod risk;
+mod routing;
 mod scene;
+#[cfg(feature = "planning")]
+mod scopes;
 mod service;
 mod steps;
 mod stores;

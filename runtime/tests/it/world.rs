@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 /// - `ms`: how long each attempt takes
 /// - `first`: how the first attempts end: `again`, `lost` (done, but the answer is lost) or `hang`
 /// - `fails`: the work cannot be done
+/// - `mishaps`: by the name of a worker, how each of its attempts ends: as for `first`, or `fails`
 /// - `out`: the output; by default the input
 #[derive(Clone, Default)]
 pub(crate) struct World(Arc<Mutex<Ledger>>);
@@ -44,6 +45,11 @@ impl World {
         self.ledger().calls.iter().map(|job| job.step.to_string()).collect()
     }
 
+    /// The named workers that were called, in order.
+    pub(crate) fn workers(&self) -> Vec<String> {
+        self.ledger().calls.iter().filter_map(|job| job.worker.as_ref().map(ToString::to_string)).collect()
+    }
+
     /// An engine for a definition that has, besides its own, the capabilities `read`, `write`, `idempotent`, and
     /// the waits `nap`, for its input's `for`, and `hook`, for its input's `event`.
     pub(crate) fn builder(&self, mut keys: Value) -> EngineBuilder {
@@ -61,8 +67,13 @@ impl World {
             }
         }
         let definition: Definition = serde_json::from_value(keys).unwrap();
-        let unstaffed = definition.capabilities.iter().filter(|capability| capability.worker.is_none());
-        let builder = unstaffed.fold(Engine::builder(), |builder, it| builder.worker(&it.name, self.clone()));
+        let unstaffed = definition.capabilities.iter().filter(|it| it.worker.is_none() && it.workers.is_empty());
+        let mut builder = unstaffed.fold(Engine::builder(), |builder, it| builder.worker(&it.name, self.clone()));
+        for capability in definition.capabilities.iter() {
+            for (name, _) in capability.workers.iter().filter(|(_, spec)| spec.is_none()) {
+                builder = builder.named_worker(&capability.name, name, self.clone());
+            }
+        }
         builder.definition(definition)
     }
 }
@@ -81,11 +92,12 @@ impl Worker for World {
             std::mem::replace(attempts, *attempts + 1)
         };
         tokio::time::sleep(Duration::from_millis(job.input["ms"].as_u64().unwrap_or(1))).await;
-        let mishap = job.input["first"][earlier].as_str();
+        let of_worker = job.worker.as_ref().and_then(|worker| job.input["mishaps"][worker.as_str()].as_str());
+        let mishap = of_worker.or(job.input["first"][earlier].as_str());
         match mishap {
             Some("again") => return Err(WorkError::try_again("busy")),
             Some("hang") => std::future::pending().await,
-            _ if job.input["fails"] == true => return Err(WorkError::failed("broke down")),
+            _ if job.input["fails"] == true || mishap == Some("fails") => return Err(WorkError::failed("broke down")),
             _ => {}
         }
         let mut ledger = self.0.lock().unwrap();
@@ -153,6 +165,17 @@ impl Played {
 
     pub(crate) async fn send(&mut self, message: impl Into<Message>) {
         self.report = answer(&self.engine, message).await;
+    }
+
+    /// Runs a further case on the same engine, with these starting facts.
+    pub(crate) async fn another(&self, facts: Value) -> Report {
+        let case = facts.as_object().unwrap().iter().fold(NewCase::new(), |case, (key, it)| case.input(key, it.clone()));
+        self.engine.run(case).await.unwrap()
+    }
+
+    /// Why a message is refused.
+    pub(crate) async fn refusal(&self, message: impl Into<Message>) -> String {
+        self.engine.send("c", message).await.unwrap_err().to_string()
     }
 
     /// The inputs that workers were given for one key, in order.
