@@ -8,8 +8,8 @@ use std::{
 
 use async_trait::async_trait;
 use planwright_engine_api::{
-    AgentDescriptor, AgentName, Capability, CapabilityName, CaseId, Context, Definition, Lookup, Note, Personality, Scope, StepId, WorkerName,
-    Variable, WorkerSpec,
+    AgentDescriptor, AgentName, Capability, CapabilityName, CaseId, Context, Definition, Lookup, Note, Personality,
+    Scope, StepId, Variable, WorkerName, WorkerSpec,
 };
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;

@@ -37,9 +37,10 @@ pub use adaptation::{
 pub use check::{PlanCheck, Position, Problem, ProblemCode, nearest};
 pub use context::{Context, MAX_VALUE_DEPTH, nests_too_deep};
 pub use definition::{
-    Abandon, Classifier, Escalation, Human, Member, Quorum, Rating, Remember, Routing, SignalSpec, WorkerScope, AgentDescriptor, Capability, Catalog, Consensus, Definition, Dispatch, DomainSpec, Goal, HddlGoal, HttpSpec,
-    Limits, McpTool, Method, ModelSpec, Named, Otherwise, Price, Provider, Reflecting, ReviewedPlan, ReviewedPlans,
-    Revise, Risk, Rule, ServerSpec, Step, Task, Urgency, Wait, WorkerSpec,
+    Abandon, AgentDescriptor, Capability, Catalog, Classifier, Consensus, Definition, Dispatch, DomainSpec, Escalation,
+    Goal, HddlGoal, HttpSpec, Human, Limits, McpTool, Member, Method, ModelSpec, Named, Otherwise, Price, Provider,
+    Quorum, Rating, Reflecting, Remember, ReviewedPlan, ReviewedPlans, Revise, Risk, Routing, Rule, ServerSpec,
+    SignalSpec, Step, Task, Urgency, Wait, WorkerScope, WorkerSpec,
 };
 pub use expression::{
     Bound, EvalError, Expression, Lookup, Prediction, Reference, Scope, Template, TemplateMap, Variable,
@@ -47,10 +48,13 @@ pub use expression::{
 };
 pub use fact::Fact;
 pub use id::{
-    AgentName, CapabilityName, CaseId, DomainName, GoalName, MethodName, ModelName, RequestId, ServerName, StepId,
-    StrategyId, TaskName, NoteId, WorkerName,
+    AgentName, CapabilityName, CaseId, DomainName, GoalName, MethodName, ModelName, NoteId, RequestId, ServerName,
+    StepId, StrategyId, TaskName, WorkerName,
 };
-pub use mind::{Embedding, Note, NoteKind, Profile, Shelf, keywords, stems, Fate, Memories, Memory, MentalFunction, Mind, Outline, OutlineStep, Personality, Remembering, Trust};
+pub use mind::{
+    Embedding, Fate, Memories, Memory, MentalFunction, Mind, Note, NoteKind, Outline, OutlineStep, Personality,
+    Profile, Remembering, Shelf, Trust, keywords, stems,
+};
 pub use path::{Path, Segment};
 pub use plan::{
     Assumption, BranchingPlan, CompoundTask, DagPlan, Defect, Defects, Expansion, Flow, Intent, Join, LeafTask,

@@ -60,7 +60,10 @@ impl MemoryStore for VolatileMemory {
             all.kept += 1;
             let place = (note.at, all.kept);
             all.places.insert(note.id.clone(), (note.shelf.clone(), place));
-            all.shelves.entry(note.shelf.clone()).or_default().insert(place, Entry { words: keywords(&note.text), note });
+            all.shelves
+                .entry(note.shelf.clone())
+                .or_default()
+                .insert(place, Entry { words: keywords(&note.text), note });
         }
         Ok(())
     }

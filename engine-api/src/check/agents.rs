@@ -2,7 +2,8 @@
 
 use super::definition::{negative, unknown_capabilities, zero};
 use crate::{
-    Abandon, AgentDescriptor, Definition, Goal, Memory, MentalFunction, Path, Personality, Problem, ProblemCode, Reflecting, Trust,
+    Abandon, AgentDescriptor, Definition, Goal, Memory, MentalFunction, Path, Personality, Problem, ProblemCode,
+    Reflecting, Trust,
 };
 
 impl Definition {

@@ -4,7 +4,11 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{agents::{unfit_abandon, unfit_weights}, expressions::Visible, workers::check_worker};
+use super::{
+    agents::{unfit_abandon, unfit_weights},
+    expressions::Visible,
+    workers::check_worker,
+};
 use crate::{
     AgentDescriptor, Capability, CapabilityName, Catalog, Context, Definition, Goal, MAX_VALUE_DEPTH, Path, PlanCheck,
     Problem, ProblemCode, Schema, StrategyId, TaskName, Variable, nests_too_deep, schema::Types,
@@ -198,7 +202,10 @@ fn check_capability(capability: &Capability, at: &Path, problems: &mut Vec<Probl
 
     let after = before.with(Variable::Output, output);
     after.check_map(&capability.effects, &at.join("effects"), problems);
-    capability.remember.iter().for_each(|it| after.check_template(&it.text, &at.join("remember").join("text"), problems));
+    capability
+        .remember
+        .iter()
+        .for_each(|it| after.check_template(&it.text, &at.join("remember").join("text"), problems));
     let with_state = after.with(Variable::State, None);
     capability.keeps.iter().for_each(|keeps| with_state.check_template(keeps, &at.join("keeps"), problems));
 }

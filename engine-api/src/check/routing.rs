@@ -28,14 +28,16 @@ impl Definition {
 
     /// A problem for each weight of a signal that is neither built in, nor declared, nor among `registered`.
     pub fn check_signals(&self, registered: &[&str]) -> Vec<Problem> {
-        let of_capabilities = self.capabilities.iter().map(|it| (Path::ROOT.join("capabilities").join(&*it.name), &it.routing));
+        let of_capabilities =
+            self.capabilities.iter().map(|it| (Path::ROOT.join("capabilities").join(&*it.name), &it.routing));
         let mut problems = Vec::new();
         for (at, routing) in [(Path::ROOT, &self.routing)].into_iter().chain(of_capabilities) {
             let declared = self.routing.signals.keys().chain(routing.signals.keys()).map(String::as_str);
             let known = || Routing::BUILT_IN.into_iter().chain(registered.iter().copied()).chain(declared.clone());
             problems.extend(routing.weights.keys().filter(|name| known().all(|it| it != *name)).map(|name| {
                 let at = at.join("routing").join("weights").join(name.as_str());
-                Problem::new(ProblemCode::UnknownKey, at, format!("there is no routing signal `{name}`")).suggest(name, known())
+                Problem::new(ProblemCode::UnknownKey, at, format!("there is no routing signal `{name}`"))
+                    .suggest(name, known())
             }));
         }
         problems
@@ -57,8 +59,9 @@ impl Definition {
                 Some(WorkerSpec::Wait(_)) => {
                     Some(invalid(at, "a wait cannot be one of several workers").hint("to race it, use `join: any`"))
                 }
-                Some(WorkerSpec::Human(_)) => (humans > 1)
-                    .then(|| invalid(at, "a capability has one `human` worker at most").hint("give that one several `groups`")),
+                Some(WorkerSpec::Human(_)) => (humans > 1).then(|| {
+                    invalid(at, "a capability has one `human` worker at most").hint("give that one several `groups`")
+                }),
                 _ => capability.human().is_some_and(in_groups).then(|| {
                     invalid(at, &format!("`{name}` is also a person who may take this task")).hint("rename one")
                 }),
@@ -92,7 +95,8 @@ impl Definition {
             }
             match deadline {
                 None if level < human.escalate.len() => {
-                    problems.push(missing("with no deadline here, the task would never escalate").hint("add `deadline`"));
+                    problems
+                        .push(missing("with no deadline here, the task would never escalate").hint("add `deadline`"));
                 }
                 Some(deadline) if deadline.duration().is_zero() => {
                     problems.push(zero(at.join("deadline"), "nobody could answer in time"));

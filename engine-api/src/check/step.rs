@@ -5,8 +5,8 @@ use super::{
     expressions::Visible,
 };
 use crate::{
-    Capability, CompoundTask, Context, Dispatch, Flow, Intent, Join, LeafTask, Path, PlanCheck, PlanNode, Problem, ProblemCode,
-    Schema, Step, TaskNode, Variable,
+    Capability, CompoundTask, Context, Dispatch, Flow, Intent, Join, LeafTask, Path, PlanCheck, PlanNode, Problem,
+    ProblemCode, Schema, Step, TaskNode, Variable,
     schema::{Part, Types},
 };
 
@@ -40,7 +40,9 @@ impl PlanCheck<'_> {
             }
             _ if node.flow().undo.is_some() => ("cannot be undone", "remove `undo`"),
             Some(it) if it.is_repeatable() && !it.is_of_world() => return None,
-            Some(_) => ("may be stopped at any moment, so its capability must be repeatable", "see `risk` and `repeatable`"),
+            Some(_) => {
+                ("may be stopped at any moment, so its capability must be repeatable", "see `risk` and `repeatable`")
+            }
             None if matches!(node.task, TaskNode::Leaf(LeafTask::Invoke(_))) => return None,
             None => ("does one capability, and no task or intent", "to keep it going, give it `repeat`"),
         };

@@ -5,8 +5,8 @@ mod nulls;
 use std::collections::HashMap;
 
 use crate::{
-    Context, DagPlan, Definition, Expression, Goal, Method, Path, PlanNode, Problem, ProblemCode, Rating, Step, Task, Template,
-    Variable, WorkerSpec,
+    Context, DagPlan, Definition, Expression, Goal, Method, Path, PlanNode, Problem, ProblemCode, Rating, Step, Task,
+    Template, Variable, WorkerSpec,
 };
 
 /// How many steps may be searched for each step of a list, to tell whether two of them are in order.

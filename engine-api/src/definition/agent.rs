@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::{Abandon, AgentName, CapabilityName, Catalog, Goal, ModelName, Personality, Remembering, Reflecting, Trust};
+use crate::{
+    Abandon, AgentName, CapabilityName, Catalog, Goal, ModelName, Personality, Reflecting, Remembering, Trust,
+};
 
 /// Who an agent is, and what it wants.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::is_default;
-use crate::{CapabilityName, Expression, Period, Personality, Routing, Schema, Template, TemplateMap, Wait, WorkerName, WorkerSpec};
+use crate::{
+    CapabilityName, Expression, Period, Personality, Routing, Schema, Template, TemplateMap, Wait, WorkerName,
+    WorkerSpec,
+};
 
 /// One thing that can be done: what it takes and gives, what it needs and changes, and how safe it is to repeat.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -300,7 +303,9 @@ impl Capability {
     pub fn effective_risk(&self) -> Risk {
         let of = |worker: &Option<WorkerSpec>| match worker {
             Some(WorkerSpec::Wait(wait)) if wait.world => Risk::Write,
-            Some(WorkerSpec::Value(_) | WorkerSpec::Prompt { .. } | WorkerSpec::Wait(_) | WorkerSpec::Human(_)) => Risk::Read,
+            Some(WorkerSpec::Value(_) | WorkerSpec::Prompt { .. } | WorkerSpec::Wait(_) | WorkerSpec::Human(_)) => {
+                Risk::Read
+            }
             Some(WorkerSpec::Command { .. } | WorkerSpec::Http(_) | WorkerSpec::Mcp(_)) | None => Risk::Write,
         };
         self.risk.or_else(|| self.workers.values().map(of).max()).unwrap_or_else(|| of(&self.worker))

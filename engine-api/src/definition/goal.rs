@@ -7,8 +7,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::is_default;
 use crate::{
-    Abandon, CapabilityName, CompoundTask, Expression, GoalName, HddlGoal, Method, Personality, Step, StrategyId, TaskName,
-    Template, TemplateMap,
+    Abandon, CapabilityName, CompoundTask, Expression, GoalName, HddlGoal, Method, Personality, Step, StrategyId,
+    TaskName, Template, TemplateMap,
 };
 
 /// Something that an agent wants, and how to get it where the author knows.

@@ -28,7 +28,9 @@ impl Capability {
     pub fn worker_of(&self, name: Option<&WorkerName>) -> Option<&WorkerSpec> {
         match name.and_then(|name| self.workers.get(name)) {
             Some(named) => named.as_ref(),
-            None => self.worker.as_ref().or(self.workers.values().flatten().find(|it| matches!(it, WorkerSpec::Human(_)))),
+            None => {
+                self.worker.as_ref().or(self.workers.values().flatten().find(|it| matches!(it, WorkerSpec::Human(_))))
+            }
         }
     }
 }

@@ -108,7 +108,8 @@ impl Shelf {
         const END: u8 = 0xff;
         let parts = [self.definition.as_str(), self.kind.as_str(), &self.owner, key];
         let bytes = parts.into_iter().flat_map(|part| part.bytes().chain([END]));
-        let hash = bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        let hash =
+            bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
         format!("{hash:016x}").into()
     }
 }

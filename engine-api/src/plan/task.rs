@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CapabilityName, DagPlan, Defects, Definition, Expression, Method, MethodName, NoteId, PlanNode, Scope, TaskName, Template,
-    definition::is_default,
+    CapabilityName, DagPlan, Defects, Definition, Expression, Method, MethodName, NoteId, PlanNode, Scope, TaskName,
+    Template, definition::is_default,
 };
 
 /// How deep tasks may nest, which also bounds a recursion.

@@ -44,9 +44,10 @@ impl Crew {
         let post = (work.job.capability.clone(), work.job.worker.clone());
         Some(Arc::clone(match self.hired.get(&post)? {
             Hired::Shared(worker) => worker,
-            Hired::Scoped(make) => {
-                self.instances.entry((post, work.scope)).or_insert_with(|| Arc::new(Instance(Arc::clone(make), OnceLock::new())))
-            }
+            Hired::Scoped(make) => self
+                .instances
+                .entry((post, work.scope))
+                .or_insert_with(|| Arc::new(Instance(Arc::clone(make), OnceLock::new()))),
         }))
     }
 

@@ -13,7 +13,9 @@ use tokio::{
 use tracing::Instrument;
 
 use super::{
-    Extent, Link, Performers, crew::Crew, perform,
+    Extent, Link, Performers,
+    crew::Crew,
+    perform,
     recorder::{Errand, Recorder},
 };
 use crate::kernel::{Effect, ItemId, Payload, Planning, Reflect, Seat, State, Trip, Turn, Work};
@@ -45,7 +47,16 @@ impl Effects {
     pub(super) fn new(mut performers: Performers, link: Arc<Link>) -> Self {
         let (tasks, running, work) = (JoinSet::new(), HashMap::new(), CancellationToken::new());
         let crew = Crew::new(std::mem::take(&mut performers.workers));
-        Effects { performers, crew, trip: JoinSet::new(), link, tasks, running, errands: mpsc::unbounded_channel(), work }
+        Effects {
+            performers,
+            crew,
+            trip: JoinSet::new(),
+            link,
+            tasks,
+            running,
+            errands: mpsc::unbounded_channel(),
+            work,
+        }
     }
 
     /// Drops the tasks whose answers would be stale: a cancelled step, or a model that a quorum did without.
@@ -59,7 +70,8 @@ impl Effects {
     pub(super) fn travel(&mut self, extent: Extent, trip: impl FnOnce() -> Option<Trip>) {
         if let Some(trip) = self.trip.is_empty().then(trip).flatten() {
             let librarian = self.performers.librarian.clone();
-            self.trip.spawn(async move { librarian.travel(trip, extent).await }.instrument(tracing::debug_span!("memory")));
+            self.trip
+                .spawn(async move { librarian.travel(trip, extent).await }.instrument(tracing::debug_span!("memory")));
         }
     }
 

@@ -42,14 +42,19 @@ impl Librarian {
         Board { all: Arc::clone(&self.assignments), own: Vec::new() }
     }
 
-    pub(super) async fn travel(&self, Trip { mut lessons, through, mut inquiries }: Trip, extent: Extent) -> Vec<Payload> {
+    pub(super) async fn travel(
+        &self,
+        Trip { mut lessons, through, mut inquiries }: Trip,
+        extent: Extent,
+    ) -> Vec<Payload> {
         let (mut answers, has_lessons) = (Vec::new(), !lessons.is_empty());
         lessons.retain(|_| extent == Extent::Run);
         if let Err(reason) = self.embed(&mut lessons, inquiries.iter_mut().flat_map(|(_, all)| all)).await {
             answers.push(Payload::MemoryFault(format!("memories are found by their words alone: {reason}")));
         }
         if has_lessons {
-            let result = self.keep(lessons).await.map_err(|reason| format!("what was learnt could not be kept: {reason}"));
+            let result =
+                self.keep(lessons).await.map_err(|reason| format!("what was learnt could not be kept: {reason}"));
             answers.push(Payload::Kept { through, result });
         }
         // After one failure nothing more is read, or a store that hangs would hold the case up for each item.
@@ -106,7 +111,8 @@ impl Librarian {
                 }
             }
         }
-        let gone: Vec<NoteId> = last_words.iter().filter(|(_, note)| note.is_none()).map(|(id, _)| id.clone()).collect();
+        let gone: Vec<NoteId> =
+            last_words.iter().filter(|(_, note)| note.is_none()).map(|(id, _)| id.clone()).collect();
         let notes: Vec<Note> = last_words.into_values().flatten().collect();
         if !notes.is_empty() {
             call(self.store.keep(notes)).await?;
@@ -118,11 +124,17 @@ impl Librarian {
     }
 
     /// `lists` has those that this trip has read already, since the passes of a loop all ask for the same.
-    async fn read(&self, inquiries: Vec<Inquiry>, lists: &mut Vec<(Selection, Vec<Note>)>) -> Result<Vec<Note>, String> {
+    async fn read(
+        &self,
+        inquiries: Vec<Inquiry>,
+        lists: &mut Vec<(Selection, Vec<Note>)>,
+    ) -> Result<Vec<Note>, String> {
         let mut notes = Vec::new();
         for inquiry in inquiries {
             match inquiry {
-                Inquiry::Search(query) => notes.extend(call(self.store.search(&query)).await?.into_iter().map(|it| it.note)),
+                Inquiry::Search(query) => {
+                    notes.extend(call(self.store.search(&query)).await?.into_iter().map(|it| it.note))
+                }
                 Inquiry::List(selection) if let Some((_, known)) = lists.iter().find(|(it, _)| *it == selection) => {
                     notes.extend_from_slice(known);
                 }

@@ -94,7 +94,11 @@ const PLANNING_TIMEOUT: &str = "limits.planning_timeout";
 const DEADLINE: &str = "consensus.deadline";
 
 /// `limit` comes with the key that sets it.
-pub(super) async fn bounded<T>(what: &str, limit: Option<(Period, &str)>, future: impl Future<Output = T>) -> Result<T, String> {
+pub(super) async fn bounded<T>(
+    what: &str,
+    limit: Option<(Period, &str)>,
+    future: impl Future<Output = T>,
+) -> Result<T, String> {
     let future = AssertUnwindSafe(future).catch_unwind();
     let result = match limit {
         Some((limit, key)) => {

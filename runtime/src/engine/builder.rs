@@ -3,16 +3,21 @@
 use std::{fmt, sync::Arc};
 
 use planwright_common_spi::{
-    ConsensusRule, Embedder, GoalDecomposer, GoalFormationStrategy, Guard, Job, Journal, MemoryStore, Model, ModelFactory, ReflectionStrategy, RiskClassifier, RoutingSignal,
-    Worker, WorkerFactory,
+    ConsensusRule, Embedder, GoalDecomposer, GoalFormationStrategy, Guard, Job, Journal, MemoryStore, Model,
+    ModelFactory, ReflectionStrategy, RiskClassifier, RoutingSignal, Worker, WorkerFactory,
 };
 use planwright_engine_api::{
-    Capability, CapabilityName, Definition, ModelName, ModelSpec, Path, Problem, ProblemCode, Schema, StrategyId, Task, WorkerName, WorkerSpec,
+    Capability, CapabilityName, Definition, ModelName, ModelSpec, Path, Problem, ProblemCode, Schema, StrategyId, Task,
+    WorkerName, WorkerSpec,
 };
 use schemars::JsonSchema;
 
 use super::{Drivers, Engine, EngineError, Shared, Staff};
-use crate::{MemoryJournal, WorkerFn, driver::{Clock, Hired}, worker_fn};
+use crate::{
+    MemoryJournal, WorkerFn,
+    driver::{Clock, Hired},
+    worker_fn,
+};
 
 /// Collects what an [`Engine`] needs. The order of the calls does not matter.
 #[must_use]
@@ -213,8 +218,12 @@ impl EngineBuilder {
         let given = &self.staff.given.workers;
         let twice = given.keys().filter(|(name, worker)| worker.is_some() && given.contains_key(&(name.clone(), None)));
         let twice = twice.take(1).map(|(name, _)| {
-            Problem::new(ProblemCode::InvalidValue, Path::ROOT, format!("`{name}` was given one worker, and also named ones"))
-                .hint("declare the capability in the definition, and give each of its workers as a `named_worker`")
+            Problem::new(
+                ProblemCode::InvalidValue,
+                Path::ROOT,
+                format!("`{name}` was given one worker, and also named ones"),
+            )
+            .hint("declare the capability in the definition, and give each of its workers as a `named_worker`")
         });
         let twice: Vec<Problem> = twice.collect();
         if twice.is_empty() { self.staff.check(definition).into_iter().chain(idle).collect() } else { twice }

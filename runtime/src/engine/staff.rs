@@ -3,9 +3,14 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use planwright_common_spi::{Model, ModelFactory, WorkerFactory};
-use planwright_engine_api::{Capability, Definition, ModelSpec, Path, Problem, ProblemCode, StrategyId, WorkerName, WorkerSpec};
+use planwright_engine_api::{
+    Capability, Definition, ModelSpec, Path, Problem, ProblemCode, StrategyId, WorkerName, WorkerSpec,
+};
 
-use crate::{driver::{Hired, Librarian, Performers}, json_turns::JsonTurns};
+use crate::{
+    driver::{Hired, Librarian, Performers},
+    json_turns::JsonTurns,
+};
 
 #[derive(Clone, Default)]
 pub(super) struct Staff {
@@ -28,10 +33,12 @@ impl Staff {
 
     /// Every worker of a definition but those that only wait, each of its models, and its embedder.
     pub(super) fn hire(&self, definition: &Definition) -> Result<Performers, Vec<Problem>> {
-        let (mut performers, mut problems) = (self.given.clone(), definition.check_signals(&self.given.gates.signal_names()));
+        let (mut performers, mut problems) =
+            (self.given.clone(), definition.check_signals(&self.given.gates.signal_names()));
         for capability in definition.capabilities.iter() {
             let named = capability.workers.iter().map(|(name, spec)| (Some(name), spec.as_ref()));
-            let posts = capability.workers.is_empty().then_some((None, capability.worker.as_ref())).into_iter().chain(named);
+            let posts =
+                capability.workers.is_empty().then_some((None, capability.worker.as_ref())).into_iter().chain(named);
             for (name, spec) in posts.filter(|(_, spec)| !spec.is_some_and(WorkerSpec::only_waits)) {
                 match self.worker(capability, name, spec, definition) {
                     Ok(worker) => _ = performers.workers.insert((capability.name.clone(), name.cloned()), worker),
@@ -103,19 +110,25 @@ impl Staff {
     ) -> Result<Hired, Problem> {
         let name = &capability.name;
         let of_capability = || Path::ROOT.join("capabilities").join(name.as_str());
-        let at = || worker.map_or_else(|| of_capability().join("worker"), |it| of_capability().join("workers").join(&**it));
+        let at =
+            || worker.map_or_else(|| of_capability().join("worker"), |it| of_capability().join("workers").join(&**it));
         let invalid = |reason| Problem::new(ProblemCode::InvalidValue, at(), reason);
         match (self.given.workers.get(&(name.clone(), worker.cloned())), spec, &self.worker_factory, worker) {
             (Some(given), ..) => Ok(given.clone()),
-            (None, Some(spec), Some(factory), _) => factory.build(spec, capability, definition).map(Hired::Shared).map_err(invalid),
+            (None, Some(spec), Some(factory), _) => {
+                factory.build(spec, capability, definition).map(Hired::Shared).map_err(invalid)
+            }
             (None, Some(_), None, _) => Err(invalid(format!("nothing can build the worker of `{name}`"))
                 .hint("give the engine's builder `.workers(StandardWorkers::new())`, from planwright-adapters")),
             (None, None, _, Some(worker)) => {
                 Err(Problem::new(ProblemCode::MissingKey, at(), format!("nothing says what `{worker}` is"))
                     .hint("write `{ command: [PROGRAM, ARG] }`; in Rust, give the engine's builder a `named_worker`"))
             }
-            (None, None, _, None) => Err(Problem::new(ProblemCode::MissingKey, of_capability(), format!("`{name}` has no worker"))
-                .hint("add `worker: { command: [PROGRAM, ARG] }`; in Rust, give the engine's builder a function for it")),
+            (None, None, _, None) => {
+                Err(Problem::new(ProblemCode::MissingKey, of_capability(), format!("`{name}` has no worker")).hint(
+                    "add `worker: { command: [PROGRAM, ARG] }`; in Rust, give the engine's builder a function for it",
+                ))
+            }
         }
     }
 }

@@ -103,7 +103,9 @@ impl Answer {
             (Reply::Release, _) => Ok(()),
             (_, Some(by)) if self.by.as_ref() != Some(by) => Err(Refusal::Claimed { request, by: by.clone() }),
             (Reply::Claim, Some(_)) => Err(Refusal::Repeated),
-            (Reply::Claim, None) if self.by.as_ref().is_none_or(|by| by.trim().is_empty()) => Err(Refusal::Nameless(request)),
+            (Reply::Claim, None) if self.by.as_ref().is_none_or(|by| by.trim().is_empty()) => {
+                Err(Refusal::Nameless(request))
+            }
             (Reply::Output(output), _) => usable(state, item, output),
             _ => Ok(()),
         }

@@ -141,7 +141,12 @@ impl State {
             Some(WorkerSpec::Prompt { model: Some(model), .. }) => Some(model),
             _ => self.definition.model_of(&job.agent),
         };
-        Some(Work { model: model.map(|model| self.seat(id, model, true)), scope: self.scope_holder(id), capability, job })
+        Some(Work {
+            model: model.map(|model| self.seat(id, model, true)),
+            scope: self.scope_holder(id),
+            capability,
+            job,
+        })
     }
 
     pub(super) fn job(&self, id: ItemId, capability: &Capability, input: Arc<Value>) -> Job {

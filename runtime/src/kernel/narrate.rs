@@ -162,7 +162,11 @@ impl State {
             Event::StepFailed { error, .. } => format!("failed: {error}"),
             Event::StepCancelled { .. } => "cancelled".to_owned(),
             Event::RequestAnswered { item, request, reply, by, reason } => {
-                format!("had {request} {}{}", self.narrate_reply(*item, *reply), attribution(by.as_deref(), reason.as_deref()))
+                format!(
+                    "had {request} {}{}",
+                    self.narrate_reply(*item, *reply),
+                    attribution(by.as_deref(), reason.as_deref())
+                )
             }
             Event::MessageRefused { reason } => format!("refused a message: {reason}"),
             Event::CaseHalted { reason, .. } => format!("starts nothing new: {reason}"),
@@ -204,7 +208,9 @@ fn sentences<'a>(all: impl Iterator<Item = &'a String>) -> String {
     all.enumerate().map(|(index, text)| format!("{}{text}", if index == 0 { ": " } else { " " })).collect()
 }
 
-fn narrate_recollection(Recollection { memories, precedents, personality, setbacks, workers }: &Recollection) -> String {
+fn narrate_recollection(
+    Recollection { memories, precedents, personality, setbacks, workers }: &Recollection,
+) -> String {
     let counts = [
         (memories.len(), "memory", "memories"),
         (precedents.len(), "earlier plan", "earlier plans"),

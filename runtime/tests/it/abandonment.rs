@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use planwright_runtime::{CaseStatus, Goal, GoalChange, GoalStatus, Insight, NoteKind, ReflectionRequest, Selection, Step};
+use planwright_runtime::{
+    CaseStatus, Goal, GoalChange, GoalStatus, Insight, NoteKind, ReflectionRequest, Selection, Step,
+};
 use serde_json::{Value, json};
 
 use crate::{
@@ -62,7 +64,11 @@ async fn with_for_the_same_goal_is_not_planned_in_later_cases_until_that_time_is
         assert_eq!((goal.status, goal.steps.len(), calls()), (GoalStatus::Abandoned, 0, 4));
         assert!(goal.reason.unwrap().starts_with("it has gone wrong 2 times in earlier cases"));
     }
-    assert_eq!(played.another(json!({ "strike": false })).await.status, CaseStatus::Completed, "other facts, another goal");
+    assert_eq!(
+        played.another(json!({ "strike": false })).await.status,
+        CaseStatus::Completed,
+        "other facts, another goal"
+    );
     tokio::time::sleep(Duration::from_secs(5 * 3600)).await;
     played.another(json!({})).await;
     assert_eq!(calls(), 10);
@@ -88,7 +94,9 @@ async fn setbacks_add_up_across_cases_and_forgetting_them_gives_another_chance()
 async fn reflection_cannot_take_it_up_again() {
     let reflection = json!({ "strategy": "rules", "importance": 12, "cooldown": 0 });
     let keys = and(shipping(json!({ "after": 1 })), json!({ "agents": { "default": { "reflection": reflection } } }));
-    let again = |_: &ReflectionRequest, _: &[Insight]| Ok(vec![GoalChange::Form(Goal::new("send", "").steps([Step::new("read")]))]);
+    let again = |_: &ReflectionRequest, _: &[Insight]| {
+        Ok(vec![GoalChange::Form(Goal::new("send", "").steps([Step::new("read")]))])
+    };
     let played = play_with(keys, case(), |builder| {
         builder.reflection("rules", |_: &ReflectionRequest| Ok(Vec::new())).goal_formation("rules", again)
     });

@@ -19,7 +19,8 @@ fn review(human: Value, more: Value) -> Value {
         "with": { "language": "${context.language}" }, "skills": ["${input.language}"], "output": { "type": "boolean" },
         "worker": { "human": and(json!({ "ask": "Refund in ${input.language}?", "groups": ["billing"] }), human) },
     });
-    let keys = json!({ "team": team, "capabilities": { "review": and(review, more) }, "context": { "language": "en" } });
+    let keys =
+        json!({ "team": team, "capabilities": { "review": and(review, more) }, "context": { "language": "en" } });
     and(flow(json!([{ "do": "review", "save": "verdict" }])), keys)
 }
 
@@ -47,8 +48,16 @@ async fn after(played: &mut Played, time: Duration) {
 #[tokio::test(start_paused = true)]
 async fn anyone_answers_a_task_with_no_groups_if_the_answer_fits() {
     let mut played = play(review(json!({ "groups": [] }), json!({ "skills": [] }))).await;
-    assert_eq!((played.report.waiting[0].kind, &*played.report.waiting[0].reason), (WaitingKind::Task, "Refund in en?"));
-    assert!(played.refusal(Answer::new("r1", Reply::Output(json!("yes")))).await.starts_with("the output breaks its schema"));
+    assert_eq!(
+        (played.report.waiting[0].kind, &*played.report.waiting[0].reason),
+        (WaitingKind::Task, "Refund in en?")
+    );
+    assert!(
+        played
+            .refusal(Answer::new("r1", Reply::Output(json!("yes"))))
+            .await
+            .starts_with("the output breaks its schema")
+    );
     assert!(played.refusal(Answer::new("r1", Reply::Approve)).await.contains("is a task"));
     assert_eq!(played.refusal(Answer::new("r1", Reply::Claim)).await, "say who claims `r1`, with `by`");
     played.reply("r1", Reply::Output(json!(true))).await;
@@ -113,7 +122,8 @@ async fn the_first_groups_may_still_answer_and_timeout_bounds_all_levels() {
 
 #[tokio::test(start_paused = true)]
 async fn a_task_that_is_declined_or_cancelled_leaves_no_load_behind() {
-    let (mut declined, mut cancelled) = (play(review(json!({}), json!({}))).await, play(review(json!({}), json!({}))).await);
+    let (mut declined, mut cancelled) =
+        (play(review(json!({}), json!({}))).await, play(review(json!({}), json!({}))).await);
     declined.send(said("ann", Reply::Fail).reason("not ours")).await;
     assert_eq!(declined.error("review"), "Failed: declined by ann: not ours");
     cancelled.send(Cancel::new()).await;

@@ -20,9 +20,9 @@ mod loops;
 mod memory;
 #[cfg(feature = "planning")]
 mod models;
+mod personality;
 #[cfg(feature = "planning")]
 mod planning;
-mod personality;
 #[cfg(feature = "planning")]
 mod precedents;
 mod recovery;

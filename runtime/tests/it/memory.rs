@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    CaseStatus, Embedder, Embedding, Event, Insight, Match, MemoryError, MemoryJournal, MemoryStore, NewCase, Note, NoteId,
-    NoteKind, Percept, Query, ReflectionRequest, Reply, Selection, VolatileMemory, async_trait, testing::ScriptedModel,
+    CaseStatus, Embedder, Embedding, Event, Insight, Match, MemoryError, MemoryJournal, MemoryStore, NewCase, Note,
+    NoteId, NoteKind, Percept, Query, ReflectionRequest, Reply, Selection, VolatileMemory, async_trait,
+    testing::ScriptedModel,
 };
 use serde_json::{Value, json};
 
@@ -35,7 +36,14 @@ async fn recalled(played: &Played, who: &str) -> Vec<String> {
 }
 
 async fn texts(memory: &dyn MemoryStore) -> Vec<String> {
-    memory.list(&Selection::all().kind(NoteKind::Memory)).await.unwrap().into_iter().rev().map(|note| note.text).collect()
+    memory
+        .list(&Selection::all().kind(NoteKind::Memory))
+        .await
+        .unwrap()
+        .into_iter()
+        .rev()
+        .map(|note| note.text)
+        .collect()
 }
 
 #[tokio::test(start_paused = true)]
@@ -71,7 +79,8 @@ async fn memories_are_each_agent_s_own_and_reach_its_model() {
     for agent in ["ann", "bob"] {
         engine.run(NewCase::new().say(planwright_runtime::Say::new("What does Ada want?").to(agent))).await.unwrap();
     }
-    let told = model.finish().into_iter().map(|asked| asked.system.contains("You remember:\n- Ada prefers store credit."));
+    let told =
+        model.finish().into_iter().map(|asked| asked.system.contains("You remember:\n- Ada prefers store credit."));
     assert_eq!(Vec::from_iter(told), [true, false]);
 }
 
@@ -95,21 +104,29 @@ async fn each_weight_and_the_half_life_change_what_comes_first() {
 #[tokio::test(start_paused = true)]
 async fn failures_lost_goals_insights_and_weighty_percepts_are_kept() {
     let agent = json!({ "memory": { "lasting": true }, "reflection": { "strategy": "rules", "importance": 13 } });
-    let keys = and(flow(json!([{ "do": "read" }, { "do": "write", "with": { "fails": true } }])), json!({ "agents": { "default": agent } }));
+    let keys = and(
+        flow(json!([{ "do": "read" }, { "do": "write", "with": { "fails": true } }])),
+        json!({ "agents": { "default": agent } }),
+    );
     let played = play_with(keys, case(), |builder| {
         let builder = builder.reflection("rules", |_: &ReflectionRequest| Ok(vec![Insight::new("Writing is hard.")]));
         builder.goal_formation("rules", |_: &ReflectionRequest, _: &[Insight]| Ok(Vec::new()))
     });
     let kept = texts(&played.await.engine.memory()).await;
-    assert_eq!(Vec::from_iter(kept.iter().map(|text| &text[..15])), ["You tried write", "Your goal main ", "Writing is hard"]);
+    assert_eq!(
+        Vec::from_iter(kept.iter().map(|text| &text[..15])),
+        ["You tried write", "Your goal main ", "Writing is hard"]
+    );
 
     let ann = json!({ "memory": { "lasting": true } });
     let mut game = Game::new(ann.clone()).await;
-    game.see(|seen| seen.percept(Percept::new("A creak.")).percept(Percept::new("Bob has a knife.").importance(9))).await;
+    game.see(|seen| seen.percept(Percept::new("A creak.")).percept(Percept::new("Bob has a knife.").importance(9)))
+        .await;
     assert_eq!(texts(&game.engine.memory()).await, ["Bob has a knife."]);
 
     let goals = json!({ "goals": { "meet": { "description": "Meet Bob.", "steps": [{ "do": "go" }] } } });
-    let engine = builder(and(ann, goals), json!({}), &MemoryJournal::new()).memory(game.engine.memory()).build().unwrap();
+    let engine =
+        builder(and(ann, goals), json!({}), &MemoryJournal::new()).memory(game.engine.memory()).build().unwrap();
     let mut next_day = Game { scene: engine.scene(case()).await.unwrap(), engine, next: 0, act: None };
     assert_eq!(next_day.tick().await, "go");
     assert!(next_day.mind().await.briefing("").contains("Bob has a knife."));
@@ -118,7 +135,8 @@ async fn failures_lost_goals_insights_and_weighty_percepts_are_kept() {
 #[tokio::test(start_paused = true)]
 async fn a_case_goes_on_with_what_it_recalled_whatever_is_learnt_or_forgotten_since() {
     let world = World::default();
-    let engine = world.builder(desk(json!({}), json!({ "policy": [{ "hold": "action.step == 'read'" }] }))).build().unwrap();
+    let engine =
+        world.builder(desk(json!({}), json!({ "policy": [{ "hold": "action.step == 'read'" }] }))).build().unwrap();
     let old = engine.remember("default", "Ada prefers credit.", 5).await.unwrap();
     let mut played = Played { report: engine.run(case().input("who", "Ada")).await.unwrap(), world, engine };
     played.engine.memory().forget(&[old]).await.unwrap();
@@ -181,7 +199,8 @@ async fn a_store_that_fails_hangs_or_panics_costs_only_a_warning() {
         keys["capabilities"]["read"] = json!({ "workers": { "ann": null, "bob": null } });
         let played = play_with(keys, case().input("news", "Rain."), |builder| builder.memory(store)).await;
         assert_eq!(played.report.status, CaseStatus::Completed);
-        let expected = [format!("nothing could be recalled: {cause}"), format!("what was learnt could not be kept: {cause}")];
+        let expected =
+            [format!("nothing could be recalled: {cause}"), format!("what was learnt could not be kept: {cause}")];
         assert_eq!(played.report.warnings, expected);
     }
 }
@@ -193,7 +212,10 @@ struct Topics;
 impl Embedder for Topics {
     async fn embed(&self, texts: &[&str]) -> Result<Vec<Embedding>, MemoryError> {
         let is_money = |text: &str| text.contains("refund") || text.contains("money");
-        Ok(texts.iter().map(|text| Embedding::new("topics", [f32::from(is_money(text)), f32::from(!is_money(text))])).collect())
+        Ok(texts
+            .iter()
+            .map(|text| Embedding::new("topics", [f32::from(is_money(text)), f32::from(!is_money(text))]))
+            .collect())
     }
 }
 
@@ -218,14 +240,24 @@ async fn a_crash_at_any_commit_loses_no_lesson_and_teaches_none_twice() {
     keys["capabilities"]["read"] = json!({ "risk": "read", "demands": { "te": 1 }, "workers": { "ann": null } });
     let learnt = async |memory: &VolatileMemory| {
         let notes = memory.list(&Selection::all()).await.unwrap();
-        let mut lines = Vec::from_iter(notes.iter().map(|it| format!("{} {} {}", it.shelf.kind, it.text, it.data["lean"])));
+        let mut lines =
+            Vec::from_iter(notes.iter().map(|it| format!("{} {} {}", it.shelf.kind, it.text, it.data["lean"])));
         lines.sort();
         lines
     };
     let (world, whole) = (World::default(), VolatileMemory::new());
     let journal = Watched::new(&world, 0..0);
-    world.builder(keys.clone()).store(journal.clone()).memory(whole.clone()).build().unwrap().run(case()).await.unwrap();
-    let (commits, expected) = (Vec::from_iter(journal.commits().into_iter().map(|(commit, _)| commit)), learnt(&whole).await);
+    world
+        .builder(keys.clone())
+        .store(journal.clone())
+        .memory(whole.clone())
+        .build()
+        .unwrap()
+        .run(case())
+        .await
+        .unwrap();
+    let (commits, expected) =
+        (Vec::from_iter(journal.commits().into_iter().map(|(commit, _)| commit)), learnt(&whole).await);
     assert_eq!(expected, ["memory Rain. null", "outcome  null", r#"profile te 1.00 {"te":0.1}"#]);
 
     let resume = async |kept: usize, memory: &VolatileMemory| {

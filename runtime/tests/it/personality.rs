@@ -17,7 +17,10 @@ fn soothing(plasticity: f64, weights: Value) -> Value {
             "signals": { "absent": { "exclude": "worker.name == 'bob' && context.fails" } },
         },
     });
-    and(flow(json!([{ "do": "job" }])), json!({ "team": team, "capabilities": { "job": job }, "context": { "fails": false } }))
+    and(
+        flow(json!([{ "do": "job" }])),
+        json!({ "team": team, "capabilities": { "job": job }, "context": { "fails": false } }),
+    )
 }
 
 #[tokio::test(start_paused = true)]

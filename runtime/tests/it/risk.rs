@@ -49,7 +49,8 @@ async fn the_policy_and_guards_see_the_rating_and_allow_does_not_lift_it() {
     ] {
         assert_eq!(play(paying(sum, json!({ "policy": [rule] }))).await.report.step("pay").unwrap().status, status);
     }
-    let wary = |action: &Action<'_>| if action.rating > Rating::Low { Ruling::Deny("no".into()) } else { Ruling::Allow };
+    let wary =
+        |action: &Action<'_>| if action.rating > Rating::Low { Ruling::Deny("no".into()) } else { Ruling::Allow };
     let played = play_with(paying(20, json!({})), case(), |builder| builder.guard(wary)).await;
     assert_eq!(played.rows(), ["look completed", "pay failed"]);
 }
@@ -100,7 +101,9 @@ async fn one_rejection_ends_it_and_every_rule_needs_its_own_quorum() {
 
     let rule = |approvers| json!({ "hold": "action.step == 'pay'", "approvers": approvers });
     let mut played = play(paying(5, json!({ "policy": [rule(json!(["ada", "ben"])), rule(json!(["cy"]))] }))).await;
-    for (approver, status) in [("ada", CaseStatus::Waiting), ("ben", CaseStatus::Waiting), ("cy", CaseStatus::Completed)] {
+    for (approver, status) in
+        [("ada", CaseStatus::Waiting), ("ben", CaseStatus::Waiting), ("cy", CaseStatus::Completed)]
+    {
         played.send(approval(approver)).await;
         assert_eq!(played.report.status, status);
     }
@@ -117,7 +120,10 @@ async fn neither_a_classifier_s_error_nor_an_earlier_approval_gets_round_a_quoru
     ]);
     let mut played = play(and(flow(steps), json!({ "policy": policy }))).await;
     played.send(approval("ada")).await;
-    assert_eq!((played.report.waiting[0].id.as_str(), &played.report.waiting[0].approved_by[..]), ("r2", &["ada".to_owned()][..]));
+    assert_eq!(
+        (played.report.waiting[0].id.as_str(), &played.report.waiting[0].approved_by[..]),
+        ("r2", &["ada".to_owned()][..])
+    );
     played.send(Answer::new("r2", Reply::Approve).by("ben")).await;
     assert_eq!(played.report.status, CaseStatus::Completed);
 }

@@ -85,11 +85,17 @@ async fn a_write_for_a_distrusted_worker_waits_for_approval() {
     let only_ann = and(json!({ "workers": { "ann": null } }), weights(json!({ "trust": 1 })));
     let distrusted = json!({ "team": { "ann": { "trust": 0.2 } } });
     let mut played = play(desk(only_ann.clone(), distrusted.clone())).await;
-    assert_eq!(played.report.waiting[0].reason, "it would go to `ann`, and `trust` escalates: it is 0.20, too low for a write");
+    assert_eq!(
+        played.report.waiting[0].reason,
+        "it would go to `ann`, and `trust` escalates: it is 0.20, too low for a write"
+    );
     assert!(played.world.called().is_empty());
     played.reply("r1", Reply::Approve).await;
     assert_eq!(played.report.status, CaseStatus::Completed);
-    assert_eq!(play(desk(and(only_ann, json!({ "risk": "read" })), distrusted)).await.report.status, CaseStatus::Completed);
+    assert_eq!(
+        play(desk(and(only_ann, json!({ "risk": "read" })), distrusted)).await.report.status,
+        CaseStatus::Completed
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -125,17 +131,21 @@ async fn declared_signals_score_exclude_escalate_or_abstain() {
 
 #[tokio::test(start_paused = true)]
 async fn scores_combine_by_weight_and_a_capability_overrides_the_definition() {
-    let likes = |name: &'static str| move |_: &Action<'_>, it: &Candidate| Assessment::Score(f64::from(it.name == name));
+    let likes =
+        |name: &'static str| move |_: &Action<'_>, it: &Candidate| Assessment::Score(f64::from(it.name == name));
     for (own, expected) in [(json!({}), "bob"), (json!({ "for_cy": 3 }), "cy"), (json!({ "for_bob": 0 }), "cy")] {
         let keys = desk(weights(own), weights(json!({ "for_bob": 2 })));
-        let played = play_with(keys, case(), |it| it.routing_signal("for_bob", likes("bob")).routing_signal("for_cy", likes("cy")));
+        let played = play_with(keys, case(), |it| {
+            it.routing_signal("for_bob", likes("bob")).routing_signal("for_cy", likes("cy"))
+        });
         assert_eq!(played.await.world.workers(), [expected]);
     }
     let error = World::default().builder(desk(weights(json!({ "worklod": 2 })), json!({}))).build().unwrap_err();
     assert!(error.to_string().ends_with("there is no routing signal `worklod` (did you mean `workload`?)"), "{error}");
 
     let broken = |_: &Action<'_>, _: &Candidate| panic!("oops");
-    let played = play_with(desk(json!({}), json!({})), case(), |builder| builder.routing_signal("broken", broken)).await;
+    let played =
+        play_with(desk(json!({}), json!({})), case(), |builder| builder.routing_signal("broken", broken)).await;
     assert!(played.report.waiting[0].reason.ends_with("it panicked"));
 }
 
@@ -169,7 +179,8 @@ async fn rerouting_counts_against_attempts_and_the_last_worker_is_retried() {
 
 #[tokio::test(start_paused = true)]
 async fn what_a_program_cannot_do_goes_to_a_person() {
-    let job = json!({ "risk": "read", "timeout": "5s", "workers": { "ann": null, "desk": { "human": { "ask": "Help." } } } });
+    let job =
+        json!({ "risk": "read", "timeout": "5s", "workers": { "ann": null, "desk": { "human": { "ask": "Help." } } } });
     let mut played = play(desk(job, failing(json!({ "ann": "hang" })))).await;
     assert_eq!((played.report.waiting[0].kind, played.report.waiting[0].expires), (WaitingKind::Task, None));
     played.reply("r1", Reply::Output(json!("done"))).await;

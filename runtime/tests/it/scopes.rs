@@ -41,7 +41,9 @@ impl Drop for Session {
 
 #[tokio::test(start_paused = true)]
 async fn an_instance_and_its_state_live_for_a_step_a_task_or_the_case() {
-    for (scope, expected, instances) in [("step", "(0)(01)(0)(01)", 4), ("task", "(012)(012)", 2), ("case", "(012345)", 1)] {
+    for (scope, expected, instances) in
+        [("step", "(0)(01)(0)(01)", 4), ("task", "(012)(012)", 2), ("case", "(012345)", 1)]
+    {
         let (log, own) = (Arc::<Mutex<String>>::default(), play(counting(scope)).await.world.ledger().calls);
         let shared = Arc::clone(&log);
         play_with(counting(scope), case(), |it| it.scoped_worker("count", move |_| Session::open(&shared))).await;
@@ -53,7 +55,8 @@ async fn an_instance_and_its_state_live_for_a_step_a_task_or_the_case() {
 #[tokio::test(start_paused = true)]
 async fn state_outlasts_the_instance_when_a_case_is_let_go() {
     let log = Arc::<Mutex<String>>::default();
-    let (keys, shared) = (and(counting("case"), json!({ "policy": [{ "hold": "action.step == 't-2/count'" }] })), Arc::clone(&log));
+    let (keys, shared) =
+        (and(counting("case"), json!({ "policy": [{ "hold": "action.step == 't-2/count'" }] })), Arc::clone(&log));
     let mut played = play_with(keys, case(), |it| it.scoped_worker("count", move |_| Session::open(&shared))).await;
     played.reply("r1", Reply::Approve).await;
     assert_eq!(*log.lock().unwrap(), "(012)(345)");
@@ -67,8 +70,14 @@ async fn actions_side_by_side_lose_no_state_and_stay_with_one_worker() {
         { "do": "add", "with": { "out": 0 }, "after": ["add", "add-2"] },
     ]);
     let played = play(and(flow(steps.clone()), json!({ "capabilities": { "add": add("task") } }))).await;
-    assert_eq!((played.world.workers().join(" "), &*played.world.ledger().calls[2].state), ("ann ann ann".to_owned(), &json!(3)));
-    assert_eq!(play(and(flow(steps), json!({ "capabilities": { "add": add("step") } }))).await.world.workers()[..2], ["ann", "bob"]);
+    assert_eq!(
+        (played.world.workers().join(" "), &*played.world.ledger().calls[2].state),
+        ("ann ann ann".to_owned(), &json!(3))
+    );
+    assert_eq!(
+        play(and(flow(steps), json!({ "capabilities": { "add": add("step") } }))).await.world.workers()[..2],
+        ["ann", "bob"]
+    );
 }
 
 /// A task with the step `watch` before its work of 10 ms, and after that task a step of 100 ms.

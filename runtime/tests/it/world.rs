@@ -169,7 +169,8 @@ impl Played {
 
     /// Runs a further case on the same engine, with these starting facts.
     pub(crate) async fn another(&self, facts: Value) -> Report {
-        let case = facts.as_object().unwrap().iter().fold(NewCase::new(), |case, (key, it)| case.input(key, it.clone()));
+        let case =
+            facts.as_object().unwrap().iter().fold(NewCase::new(), |case, (key, it)| case.input(key, it.clone()));
         self.engine.run(case).await.unwrap()
     }
 

@@ -55,9 +55,14 @@ impl<'a> List<'a> {
         let flow = self.plan.nodes()[step].flow();
         let skipped = flow.when.as_ref().filter(|when| !flow.filters() && constant(when) != Some(true));
         let caught = !flow.catch.is_empty() && flow.for_each.is_none();
-        [flow.companion.then_some(Gap::Companion), skipped.map(Gap::Skipped), caught.then_some(Gap::Caught), may_be_outrun.then_some(Gap::Outrun)]
-            .into_iter()
-            .flatten()
+        [
+            flow.companion.then_some(Gap::Companion),
+            skipped.map(Gap::Skipped),
+            caught.then_some(Gap::Caught),
+            may_be_outrun.then_some(Gap::Outrun),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     /// Whether a `when` may be what keeps its step from a null: it asks how some step that may not complete has fared,

@@ -9,10 +9,17 @@ use super::{Gates, routing, subject::Subject};
 use crate::kernel::{Event, ItemId, State};
 
 /// All the people whom routing has not excluded may take it, and not only the one to whom it has assigned it.
-pub(super) fn offer(state: &State, item: ItemId, human: &Human, input: Arc<Value>, now: Timestamp) -> Result<Event, StepError> {
+pub(super) fn offer(
+    state: &State,
+    item: ItemId,
+    human: &Human,
+    input: Arc<Value>,
+    now: Timestamp,
+) -> Result<Event, StepError> {
     let capability = state.capability(item).ok_or_else(|| StepError::failed("it has no capability"))?;
     let ask = human.ask.as_ref().map(|ask| ask.render_text(&state.job(item, capability, Arc::clone(&input)).scope()));
-    let ask = ask.transpose().map_err(|error| StepError::failed(format_args!("its `ask` cannot be evaluated: {error}")))?;
+    let ask =
+        ask.transpose().map_err(|error| StepError::failed(format_args!("its `ask` cannot be evaluated: {error}")))?;
     let is_person = |name: &&WorkerName| {
         !human.groups.is_empty() && matches!(capability.worker_of(Some(name)), Some(WorkerSpec::Human(_)))
     };

@@ -7,7 +7,8 @@ use planwright_engine_api::{ErrorKind, StepError, Timestamp};
 
 use super::outcome;
 use crate::kernel::{
-    Answer, Cancel, Event, ExternalSignal, ItemId, Message, Refusal, Reply, ReplyKind, State, narrate::attribution, state::Phase,
+    Answer, Cancel, Event, ExternalSignal, ItemId, Message, Refusal, Reply, ReplyKind, State, narrate::attribution,
+    state::Phase,
 };
 
 /// There is always an event, if only a refusal, so that the message can leave the mailbox with it.

@@ -4,7 +4,8 @@ use std::{fmt::Display, sync::Arc, time::Duration};
 
 use planwright_common_spi::WorkError;
 use planwright_engine_api::{
-    Capability, ErrorKind, EvalError, MAX_VALUE_DEPTH, Memory, Remember, Scope, StepError, Template, Variable, nests_too_deep,
+    Capability, ErrorKind, EvalError, MAX_VALUE_DEPTH, Memory, Remember, Scope, StepError, Template, Variable,
+    nests_too_deep,
 };
 use serde_json::{Map, Value};
 
@@ -94,7 +95,14 @@ fn retry(
     // Up to a quarter more, so that steps that failed together do not come back together.
     let spread = 1.0 + f64::from(moment.entropy as u8) / 1024.0;
     let backoff = FIRST_BACKOFF.saturating_mul(1 << (used - 1).min(16)).mul_f64(spread).min(LONGEST_BACKOFF);
-    Event::RetryScheduled { item, until: moment.at + backoff, reason: error.message, counted: true, unsure, reroute: false }
+    Event::RetryScheduled {
+        item,
+        until: moment.at + backoff,
+        reason: error.message,
+        counted: true,
+        unsure,
+        reroute: false,
+    }
 }
 
 /// The work was done. If its output is of no use the step fails, but keeps it, so that no revision does it again.
@@ -192,7 +200,12 @@ fn aftermath(state: &State, item: ItemId, output: &Value) -> Result<Aftermath, S
 }
 
 /// Each run of a `repeat` saves, but of a `for_each` only the whole list is saved.
-fn completion(state: &State, item: ItemId, output: Arc<Value>, Aftermath { effects, keeps, memory }: Aftermath) -> Event {
+fn completion(
+    state: &State,
+    item: ItemId,
+    output: Arc<Value>,
+    Aftermath { effects, keeps, memory }: Aftermath,
+) -> Event {
     let node = state[item].node();
     let is_one_item = node.flow().for_each.is_some() && state[item].kind != Kind::Each;
     let save = node.saves_to(&state.definition).filter(|_| !is_one_item).map(str::to_owned);

@@ -161,9 +161,9 @@ fn perceive_due(state: &State, due: Due, moment: Moment, depth: u32) -> Percepti
         Due::Stranded(item) => fact(Event::StepCancelled { item }),
         Due::Elapsed(item) if escalates(state, item) => Perception::Question(Question { item, topic: Topic::Overdue }),
         Due::Elapsed(item) => Perception::Facts(elapsed(state, item)),
-        Due::End => {
-            fact(state.open_companions().next().map_or_else(|| finish::case(state), |item| Event::StepCancelled { item }))
-        }
+        Due::End => fact(
+            state.open_companions().next().map_or_else(|| finish::case(state), |item| Event::StepCancelled { item }),
+        ),
     }
 }
 

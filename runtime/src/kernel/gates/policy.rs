@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use planwright_common_spi::{Guard, Ruling};
 use planwright_engine_api::{
-    ErrorKind, EvalError, Expression, Lookup, Period, Prediction, Quorum, Rating, Risk, Rule, Scope, StepError, Variable,
+    ErrorKind, EvalError, Expression, Lookup, Period, Prediction, Quorum, Rating, Risk, Rule, Scope, StepError,
+    Variable,
 };
 use serde_json::Value;
 

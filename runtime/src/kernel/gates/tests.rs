@@ -103,8 +103,14 @@ mod perceiving {
 
     #[test]
     fn results_of_older_attempts_and_of_ended_steps_are_stale() {
-        let retried =
-            Event::RetryScheduled { item: STEP, until: NOW.at, reason: String::new(), counted: true, unsure: false, reroute: false };
+        let retried = Event::RetryScheduled {
+            item: STEP,
+            until: NOW.at,
+            reason: String::new(),
+            counted: true,
+            unsure: false,
+            reroute: false,
+        };
         let second = with(running(json!({})), [retried, Event::StepStarted { item: STEP, input: None }]);
         assert_eq!(result(&second, 1, done())["type"], "Stale");
         let ended = with(second, [Event::StepCancelled { item: STEP }]);
@@ -236,7 +242,9 @@ mod deciding {
     fn told(verdict: Verdict) -> String {
         match verdict {
             Verdict::Allow(_) => "allow".to_owned(),
-            Verdict::Hold(_, policy::Hold { reason, expires, .. }) => format!("hold {:?}: {reason}", expires.map(|it| it.to_string())),
+            Verdict::Hold(_, policy::Hold { reason, expires, .. }) => {
+                format!("hold {:?}: {reason}", expires.map(|it| it.to_string()))
+            }
             Verdict::Amend(events) => format!("{events:?}"),
             Verdict::Deny(error) => format!("{:?}: {error}", error.kind),
         }
@@ -315,7 +323,8 @@ mod dispatching {
     #[test]
     fn each_verdict_on_an_action_is_recorded() {
         let state = ready(json!({}), json!({}));
-        let held = Verdict::Hold(json!({}).into(), policy::Hold { expires: "1s".parse().ok(), ..policy::Hold::new("why") });
+        let held =
+            Verdict::Hold(json!({}).into(), policy::Hold { expires: "1s".parse().ok(), ..policy::Hold::new("why") });
         let verdicts = [Verdict::Allow(act(1)), held, Verdict::Deny(StepError::failed("no"))];
         insta::assert_snapshot!(
             verdicts.map(|verdict| json!(dispatch(&state, &step(), verdict, NOW.at)).to_string()).join("\n")

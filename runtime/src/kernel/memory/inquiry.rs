@@ -39,10 +39,13 @@ impl State {
 
     pub(super) fn inquiries(&self, item: ItemId) -> Vec<Inquiry> {
         let search = |kind, cue: &str, settings| {
-            Inquiry::Search(Query::new(self.shelf(kind, &self.goal_of(item).agent), cue, self.latest()).settings(settings))
+            Inquiry::Search(
+                Query::new(self.shelf(kind, &self.goal_of(item).agent), cue, self.latest()).settings(settings),
+            )
         };
         let cue = self.learning.asked.get(&item).and_then(Option::as_deref);
-        let mut all = Vec::from_iter(cue.map(|cue| search(NoteKind::Memory, cue, self.agent_of(item).descriptor.memory.clone())));
+        let mut all =
+            Vec::from_iter(cue.map(|cue| search(NoteKind::Memory, cue, self.agent_of(item).descriptor.memory.clone())));
         if !self[item].is_goal() {
             all.extend(self.inquiries_on_workers(item));
             return all;
@@ -52,7 +55,8 @@ impl State {
             all.push(search(NoteKind::Plan, &self.goal_of(item).goal.description, by_words));
         }
         all.extend(self.agent_profile(item).map(|note| Inquiry::List(Selection::note(note.id))));
-        let setbacks = self.setback_note(item).map(|(note, period)| Selection::note(note.id).since(self.latest() - period));
+        let setbacks =
+            self.setback_note(item).map(|(note, period)| Selection::note(note.id).since(self.latest() - period));
         all.extend(setbacks.map(Inquiry::List));
         all
     }
@@ -98,7 +102,8 @@ impl State {
 
     pub(in crate::kernel) fn names_recall(&self, root: ItemId) -> bool {
         let goal = &self.goal_of(root).goal;
-        let named = if goal.strategy.is_empty() && !goal.is_written() { &self.definition.strategy } else { &goal.strategy };
+        let named =
+            if goal.strategy.is_empty() && !goal.is_written() { &self.definition.strategy } else { &goal.strategy };
         named.iter().any(|id| *id == Precedent::STRATEGY)
     }
 

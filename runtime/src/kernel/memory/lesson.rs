@@ -38,7 +38,11 @@ pub(in crate::kernel) enum Change {
     Retain,
     /// A plan that was recalled gains or loses standing. If it has been forgotten meanwhile, it stays so.
     Standing(i8),
-    Experience { done: bool, demands: Option<Personality>, plasticity: f64 },
+    Experience {
+        done: bool,
+        demands: Option<Personality>,
+        plasticity: f64,
+    },
     /// They are added to those that are more recent than the period.
     Setbacks(Setbacks, Duration),
 }

@@ -88,7 +88,8 @@ impl State {
         let of_kind = |kind| notes.iter().copied().filter(move |note| note.shelf.kind == kind);
         let (since, member) = (self.window_opens(item), self.definition.team.get(worker));
         let outcomes = of_kind(NoteKind::Outcome).filter(|note| note.at >= since);
-        let outcomes: Vec<_> = outcomes.filter_map(|it| Some((&it.text, Ending::deserialize(&it.data).ok()?))).collect();
+        let outcomes: Vec<_> =
+            outcomes.filter_map(|it| Some((&it.text, Ending::deserialize(&it.data).ok()?))).collect();
         let of_capability = || outcomes.iter().filter(|(_, ending)| ending.capability == self[item].node().target());
         let words = keywords(&words_of(self[item].input.as_deref(), QUOTED));
         let similar = of_capability().filter(|(text, _)| are_alike(&words, &keywords(text)));

@@ -10,7 +10,8 @@ use planwright_engine_api::{
 use serde_json::{Value, json};
 
 use super::{
-    AgentReport, GoalReport, GoalStatus, MessageReport, Report, StepKind, StepReport, StepStatus, TaskOffer, Waiting, WaitingKind,
+    AgentReport, GoalReport, GoalStatus, MessageReport, Report, StepKind, StepReport, StepStatus, TaskOffer, Waiting,
+    WaitingKind,
 };
 use crate::kernel::{
     ItemId, State, Vote,

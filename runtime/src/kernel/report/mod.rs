@@ -7,7 +7,8 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use planwright_common_spi::CaseStatus;
 use planwright_engine_api::{
-    AgentName, CaseId, GoalName, MethodName, ModelName, Quorum, Rating, RequestId, Schema, StepError, StepId, StrategyId, Timestamp, WorkerName,
+    AgentName, CaseId, GoalName, MethodName, ModelName, Quorum, Rating, RequestId, Schema, StepError, StepId,
+    StrategyId, Timestamp, WorkerName,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -291,7 +292,9 @@ impl Waiting {
     pub fn is_for(&self, person: &str) -> bool {
         match (self.kind, &self.task) {
             (_, Some(TaskOffer { claimed_by: Some(claimant), .. })) => claimant == person,
-            (_, Some(TaskOffer { candidates, .. })) => candidates.is_empty() || candidates.iter().any(|it| *it == person),
+            (_, Some(TaskOffer { candidates, .. })) => {
+                candidates.is_empty() || candidates.iter().any(|it| *it == person)
+            }
             (WaitingKind::Approval, None) => {
                 let open = self.quorums.iter().filter(|quorum| !quorum.is_met(&self.approved_by));
                 let mut awaited = open.flat_map(|quorum| &quorum.of).filter(|it| !self.approved_by.contains(it));

@@ -127,15 +127,18 @@ impl State {
             Due::End => self.due(now).any(|due| due == Due::End),
             Due::Elapsed(item) => matches!(need(item), Some(Need::Timer(at)) if at <= now),
             Due::Reflection(agent) => self.agenda.agents.contains(&agent) && self.next_for(agent) == Some(due),
-            Due::Ready(item) | Due::Unplanned(item) | Due::Finished(item) | Due::Stranded(item) | Due::Met(item) | Due::Hopeless(item) => {
-                match need(item) {
-                    Some(Need::Queued(..)) => self.next_for(self.goal_of(item).owner) == Some(due),
-                    Some(Need::Now(wanted)) => wanted(item) == due,
-                    Some(Need::Slot) => due == Due::Ready(item) && self.free_slots() > 0,
-                    Some(Need::Retry(at)) => due == Due::Ready(item) && self.free_slots() > 0 && at <= now,
-                    Some(Need::Timer(_) | Need::Worker | Need::Planner | Need::Memory) | None => false,
-                }
-            }
+            Due::Ready(item)
+            | Due::Unplanned(item)
+            | Due::Finished(item)
+            | Due::Stranded(item)
+            | Due::Met(item)
+            | Due::Hopeless(item) => match need(item) {
+                Some(Need::Queued(..)) => self.next_for(self.goal_of(item).owner) == Some(due),
+                Some(Need::Now(wanted)) => wanted(item) == due,
+                Some(Need::Slot) => due == Due::Ready(item) && self.free_slots() > 0,
+                Some(Need::Retry(at)) => due == Due::Ready(item) && self.free_slots() > 0 && at <= now,
+                Some(Need::Timer(_) | Need::Worker | Need::Planner | Need::Memory) | None => false,
+            },
         }
     }
 
@@ -241,7 +244,8 @@ impl State {
                 let open = around.phase == Phase::Open && around.task.as_ref().is_some_and(|task| !task.is_reviewing());
                 let has_begun = item.is_under_way() || item.aside;
                 let ready = has_begun || item.role == Role::Undo || (item.entry.awaits == 0 && open);
-                let works = self.capability(id).is_some_and(|it| !it.worker.as_ref().is_some_and(WorkerSpec::only_waits));
+                let works =
+                    self.capability(id).is_some_and(|it| !it.worker.as_ref().is_some_and(WorkerSpec::only_waits));
                 ready.then_some(if works && !item.is_companion() { Need::Slot } else { Need::Now(Due::Ready) })
             }
         }

@@ -193,11 +193,14 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.offer_mut(*item)?.claimed_by = None;
             state.hand_to(*item, None);
         }
-        Event::ApprovalAdded { item, by, reason: _ } => state.item_mut(*item).clearance_mut().approved_by.push(by.clone()),
+        Event::ApprovalAdded { item, by, reason: _ } => {
+            state.item_mut(*item).clearance_mut().approved_by.push(by.clone())
+        }
         Event::StepHeld { item, request, input, reason, expires, quorums } => {
             state.note_attempt(*item);
             state.set_aside(*item);
-            let request = Request { expires: *expires, quorums: quorums.clone(), ..state.open_request(*item, request, reason) };
+            let request =
+                Request { expires: *expires, quorums: quorums.clone(), ..state.open_request(*item, request, reason) };
             let item = state.item_mut(*item);
             (item.phase, item.input) = (Phase::Held(Box::new(request)), Some(Arc::clone(input)));
         }

@@ -276,7 +276,8 @@ impl State {
         let (item, goal) = (&self[id], self.goal_of(id));
         let revisable =
             self.revisions_at(goal.root) < self.definition.limits.revisions && self[goal.root].spent().is_none();
-        let own_step = item.parent == Some(goal.root) && !item.replaced && item.action.source.is_none() && !item.is_companion();
+        let own_step =
+            item.parent == Some(goal.root) && !item.replaced && item.action.source.is_none() && !item.is_companion();
         if goal.goal.revise == Revise::AfterEachStep && revisable && own_step {
             let root = goal.root;
             self.task(root).news = Some(id);

@@ -124,9 +124,11 @@ impl State {
         let (pursuit, params) = (self.goal_of(root), self[root].input.clone()?);
         let is_new = pursuit.revision == 0 && (pursuit.cost_a_call || self.names_recall(root));
         let facts = pursuit.planned_from.as_ref().filter(|_| is_new)?.to_map();
-        let plan = self[root].expansion().filter(|it| it.plan.is_some() && it.assumes.is_empty() && it.precedent.is_none())?;
+        let plan =
+            self[root].expansion().filter(|it| it.plan.is_some() && it.assumes.is_empty() && it.precedent.is_none())?;
         let (goal, shelf) = (&pursuit.goal, self.shelf(NoteKind::Plan, &pursuit.agent));
-        let note = Note::new(shelf, &json!([goal.description, params, plan]).to_string(), &goal.description, self.latest);
+        let note =
+            Note::new(shelf, &json!([goal.description, params, plan]).to_string(), &goal.description, self.latest);
         let data = json!(Precedent::new(&note.id, goal, params, facts, Arc::clone(plan)));
         (data["context"].to_string().len() <= LARGEST_CONTEXT && !nests_too_deep(&data)).then(|| note.data(data))
     }

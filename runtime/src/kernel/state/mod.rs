@@ -21,7 +21,11 @@ mod staffing;
 mod task;
 mod undo;
 
-use std::{collections::{BTreeSet, HashMap}, ops::Index, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Index,
+    sync::Arc,
+};
 
 use indexmap::IndexMap;
 use planwright_common_spi::CaseStatus;
@@ -119,7 +123,9 @@ impl State {
     pub fn status(&self) -> CaseStatus {
         match &self.ending {
             Some((status, _)) => *status,
-            None if !self.is_over() && self.agenda.needs_only_the_outside() && !self.awaits_memory() => CaseStatus::Waiting,
+            None if !self.is_over() && self.agenda.needs_only_the_outside() && !self.awaits_memory() => {
+                CaseStatus::Waiting
+            }
             None => CaseStatus::Running,
         }
     }

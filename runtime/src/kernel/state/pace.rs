@@ -112,7 +112,9 @@ impl State {
         let due = match need? {
             Need::Now(due) => due,
             Need::Slot => Due::Ready,
-            Need::Queued(..) | Need::Retry(_) | Need::Timer(_) | Need::Worker | Need::Planner | Need::Memory => return need,
+            Need::Queued(..) | Need::Retry(_) | Need::Timer(_) | Need::Worker | Need::Planner | Need::Memory => {
+                return need;
+            }
         };
         let is_new = item.started.is_none() && !item.action.approved;
         let is_new_call = || is_new && item.parent.is_some_and(|parent| self.takes_ticks(parent));

@@ -174,13 +174,18 @@ impl State {
     /// Notes how an action has ended for its worker, unless that one was never asked.
     pub(super) fn credit(&mut self, id: ItemId, done: bool) {
         let worker = self.engage(id, false).then(|| self[id].clearance().worker.clone()).flatten();
-        let Some((worker, capability)) = worker.and_then(|it| Some((it, self.capability(id).cloned()?))) else { return };
+        let Some((worker, capability)) = worker.and_then(|it| Some((it, self.capability(id).cloned()?))) else {
+            return;
+        };
         let (key, text) = (format!("{}-{}", self.nonce, self.events), words_of(self[id].input.as_deref(), QUOTED));
         let ending = Ending { case: self.id.clone(), capability: capability.name.clone(), done };
         let note = Note::new(self.shelf(NoteKind::Outcome, &worker), &key, text, self.latest);
         self.teach(Lesson::Keep(note.data(json!(ending))));
         if let Some((profile, member)) = self.worker_profile(&worker).zip(self.definition.team.get(&worker)) {
-            self.amend(profile, Change::Experience { done, demands: capability.demands, plasticity: member.plasticity });
+            self.amend(
+                profile,
+                Change::Experience { done, demands: capability.demands, plasticity: member.plasticity },
+            );
         }
     }
 

@@ -11,7 +11,11 @@ use super::{
     LinkKind::{self, Attempt, Memory, Plan, Proposal, Revision, Routing, Thinking, Verdict, Wait},
     quote, some_of,
 };
-use crate::kernel::{Event, Inconsistent, ItemId, ReplyKind, State, Vote, apply, narrate::{approvers, attribution}, state::Kind};
+use crate::kernel::{
+    Event, Inconsistent, ItemId, ReplyKind, State, Vote, apply,
+    narrate::{approvers, attribution},
+    state::Kind,
+};
 
 #[derive(Default)]
 pub(super) struct Notes {
@@ -79,7 +83,10 @@ impl Notes {
         match event {
             Event::StepRouted { worker, ranking, by_scope, .. } => {
                 ranking.iter().for_each(|ranked| self.note(Routing, ranked.to_string()));
-                self.note(Routing, format!("it went to {worker}{}", if *by_scope { ", who has its scope" } else { "" }));
+                self.note(
+                    Routing,
+                    format!("it went to {worker}{}", if *by_scope { ", who has its scope" } else { "" }),
+                );
             }
             Event::TaskOffered { .. } => self.note(Wait, format!("it {}", state.narrate(event))),
             Event::TaskEscalated { .. } => self.note(Routing, format!("it {}", state.narrate(event))),
@@ -191,7 +198,8 @@ impl Notes {
             }
             Event::StepRated { ratings, .. } => ratings.iter().for_each(|rated| self.note(Verdict, rated.to_string())),
             Event::StepHeld { request, reason, quorums, .. } => {
-                let by = if quorums.is_empty() { String::new() } else { format!(" for approval{}", approvers(quorums)) };
+                let by =
+                    if quorums.is_empty() { String::new() } else { format!(" for approval{}", approvers(quorums)) };
                 self.note(Verdict, format!("held as {request}{by}, with the input {}: {reason}", input()));
             }
             Event::ApprovalAdded { by, reason, .. } => {

@@ -15,7 +15,8 @@ const NEUTRAL: f64 = 0.5;
 pub(super) fn route(subject: Subject<'_>, names: Vec<&WorkerName>, gates: &Gates) -> Result<Event, StepError> {
     let Subject { state, item, .. } = subject;
     let tried = &state[item].clearance().tried;
-    let candidates: Vec<_> = names.into_iter().filter(|it| !tried.contains(it)).map(|it| candidate(subject, it)).collect();
+    let candidates: Vec<_> =
+        names.into_iter().filter(|it| !tried.contains(it)).map(|it| candidate(subject, it)).collect();
     let ranking = rank(&candidates, signals::assess(subject, &candidates, gates)?);
 
     let eligible = || ranking.iter().filter(|ranked| ranked.score.is_some());

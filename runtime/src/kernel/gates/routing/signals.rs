@@ -58,7 +58,12 @@ fn skills_needed(Subject { state, item, capability, input }: Subject<'_>) -> Res
     Ok(needed)
 }
 
-fn built_in(name: &str, Subject { capability, .. }: Subject<'_>, needed: &[String], candidate: &Candidate) -> Assessment {
+fn built_in(
+    name: &str,
+    Subject { capability, .. }: Subject<'_>,
+    needed: &[String],
+    candidate: &Candidate,
+) -> Assessment {
     let WorkerRecord { load, done, failed, similar_done, similar_failed, trust, personality, .. } = candidate.record;
     // One success and one failure are taken for granted, so that a single outcome proves little.
     let odds = |done: u32, failed: u32| (done + failed > 0).then(|| f64::from(done + 1) / f64::from(done + failed + 2));
