@@ -26,13 +26,13 @@ use miss::Miss;
 ///
 /// ```
 /// use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy};
-/// use planwright_engine_api::{Capability, DagPlan, Definition, Goal, PlanNode, Precedent};
+/// use planwright_engine_api::{Capability, DagPlan, Definition, Expansion, Goal, PlanNode, Precedent};
 /// use planwright_planning::RecallStrategy;
 /// use serde_json::{Map, json};
 ///
 /// # #[tokio::main(flavor = "current_thread")]
 /// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
-/// let plan = DagPlan::from_nodes(vec![PlanNode::leaf("pay", "refund").with("order", 12)])?;
+/// let plan = Expansion::from(DagPlan::from_nodes(vec![PlanNode::leaf("pay", "refund").with("order", 12)])?);
 /// let precedent = Precedent::new("p", &Goal::new("g", "Refund order 12."), json!({}).into(), Map::new(), plan);
 ///
 /// let desk = Definition::new("desk").capability(Capability::new("refund", "Pay an order back."));

@@ -15,7 +15,8 @@ async fn told(mind: Option<Mind>) -> String {
         crate::request(json!({ "capabilities": { "walk": {} }, "goals": { "g": { "description": "Fetch wine." } } }));
     request.memories = [Note::memory("test", "default", MEMORY, Timestamp::default())].into();
     request.personality = Some(Personality::new([(MentalFunction::Ne, 1.0)]));
-    (request.mind, request.model) = (mind.map(Arc::new), Some(Arc::new(model.clone())));
+    request.mind = mind.map(Arc::new);
+    request.model = Some(Arc::new(model.clone()));
     IntentsStrategy::default().decompose(&request).await;
     model.finish()[0].to_string()
 }

@@ -8,7 +8,7 @@ mod wording;
 use std::sync::Arc;
 
 use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy};
-use planwright_engine_api::{DagPlan, Definition, Goal, PlanNode, Precedent, Step};
+use planwright_engine_api::{DagPlan, Definition, Expansion, Goal, PlanNode, Precedent, Step};
 use planwright_planning::RecallStrategy;
 use serde_json::{Value, json};
 
@@ -55,7 +55,7 @@ fn plan(steps: &Value) -> DagPlan {
 
 fn precedent(id: &str, goal: impl Into<Value>, steps: &Value) -> Precedent {
     let then = request(goal.into());
-    Precedent::new(id, &then.goal, then.params, then.context.to_map(), plan(steps))
+    Precedent::new(id, &then.goal, then.params, then.context.to_map(), Expansion::from(plan(steps)))
 }
 
 async fn recall(precedents: impl Into<Arc<[Precedent]>>, mut request: DecompositionRequest) -> Result<DagPlan, String> {
