@@ -63,16 +63,14 @@ fn compare(
     choices.extend(pairs.map(|members| Choice { members, need: Need::Mention }));
     let mut particulars = wording::align(&precedent.goal, &goal.description, &choices).ok_or(Miss::OtherGoal)?;
     check_wording(&particulars, definition)?;
+    // Only now, since to be another goal is the better reason.
     compared?;
     if let Some(fact) = facts.iter().find(|it| it.origin != Origin::Prose && names_an_action(it, definition)) {
         return Err(Miss::OtherFact(fact.label.clone()));
     }
     particulars.extend(facts);
 
-    let spaced = |source: &str| Vec::from_iter(source.split_whitespace()).join(" ");
-    let (old, new) =
-        (precedent.achieved.as_ref().map(Expression::source), goal.achieved.as_ref().map(Expression::source));
-    if old.map(spaced) != new.map(spaced) && old.map(|old| spaced(&substitute(old, &particulars))) != new.map(spaced) {
+    if !is_same_condition(precedent.achieved.as_ref(), goal.achieved.as_ref(), &particulars) {
         return Err(Miss::OtherCondition);
     }
     let told =
@@ -93,6 +91,12 @@ fn check_wording(particulars: &[Particular], definition: &Definition) -> Result<
         }
     }
     Ok(())
+}
+
+fn is_same_condition(old: Option<&Expression>, new: Option<&Expression>, particulars: &[Particular]) -> bool {
+    let (Some(old), Some(new)) = (old, new) else { return old == new };
+    let is_new = |source: &str| source.split_whitespace().eq(new.source().split_whitespace());
+    is_new(old.source()) || is_new(&substitute(old.source(), particulars))
 }
 
 /// Whether a word of a capability's name has come or gone, which says what to do and not to what.

@@ -52,7 +52,7 @@ impl Draft<'_> {
         match particular.origin {
             Origin::Wording if !is_carried => Err(Miss::NotCarried(text(&particular.new).into_owned())),
             Origin::Fact if !is_carried => Err(Miss::OtherFact(particular.label.clone())),
-            Origin::Prose if !is_carried || !self.is_dictated() => Err(Miss::OtherFact(particular.label.clone())),
+            Origin::Prose if !is_carried || !self.is_dictated() => Err(Miss::OtherText(particular.label.clone())),
             _ => Ok(()),
         }
     }
@@ -126,7 +126,7 @@ impl Draft<'_> {
         let is_name = |text: &str| text.starts_with(char::is_uppercase);
         match form {
             Form::Input => has_digit(literal) || is_name(&old) && (is_name(literal) || literal.contains('@')),
-            _ => has_digit(literal) && has_digit(&old),
+            Form::Words | Form::Particular | Form::Reference => has_digit(literal) && has_digit(&old),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The little that recall knows of English. In another language fewer goals match, since only these words may be left out.
+//! The little that recall knows of English. In another language, fewer goals match.
 
 /// Words in lower case, with spaces between them.
 pub(super) struct Words(&'static str);

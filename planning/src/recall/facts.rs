@@ -1,7 +1,7 @@
 //! How the facts and params differ from those that a precedent was planned on.
 //!
-//! The model saw them all, so any of them may be why it chose its plan. One may differ only if the plan passes it on, or
-//! if it is an identifier.
+//! The model saw them all, so any of them may be why it chose its plan. One may differ only if the plan passes it on,
+//! or if it is an identifier.
 
 use planwright_engine_api::{Segment, with_whole_numbers};
 use serde_json::Value;
@@ -9,12 +9,12 @@ use serde_json::Value;
 use super::{
     english::{CLASSES, CLOCKS, WRITINGS},
     miss::Miss,
-    particular::{Need, Origin, Particular, is_identifier, text, words_of},
+    particular::{Need, Origin, Particular, is_identifier, is_prose, text, words_of},
     wording::{self, Choice},
 };
 
-/// A text of this many words is prose, under any key.
-const PROSE_WORDS: usize = 5;
+/// A longer list is compared as one value, since each particular is held against every other.
+const MAX_ITEMS: usize = 32;
 
 pub(super) struct Comparison<'a> {
     /// What the plan refers to, as in `context.ticket.id`.
@@ -45,7 +45,8 @@ impl<'a> Comparison<'a> {
     }
 
     fn value(&mut self, path: &str, old: &Value, new: &Value) -> Result<(), Miss> {
-        let is_flat = |items: &[Value]| items.iter().all(|item| item.is_string() || item.is_number());
+        let is_flat =
+            |items: &[Value]| items.len() <= MAX_ITEMS && items.iter().all(|it| it.is_string() || it.is_number());
         match (old, new) {
             _ if old == new => self.unchanged(path, old),
             (Value::Object(_), Value::Object(_)) => self.fields(path, old, new)?,
@@ -76,6 +77,8 @@ impl<'a> Comparison<'a> {
             Some(parts) => {
                 let held = |part: Particular| Particular { is_held: whole.is_held && part.need != Need::Input, ..part };
                 self.particulars.extend(parts.into_iter().map(held));
+                // A copy of the whole text is replaced to the letter.
+                self.particulars.push(Particular { origin: Origin::Fact, need: Need::Nothing, ..whole });
             }
             None => self.particulars.push(whole),
         }
@@ -107,7 +110,7 @@ fn has_prose(label: &str, value: &Value) -> bool {
     match value {
         Value::String(text) => {
             let is_writing = words_of(label).last().is_some_and(|key| WRITINGS.has(key));
-            is_writing && !is_identifier(label, value) || text.split_whitespace().count() >= PROSE_WORDS
+            is_writing && !is_identifier(label, value) || is_prose(text)
         }
         Value::Array(items) => items.iter().any(|item| has_prose(label, item)),
         Value::Object(fields) => fields.iter().any(|(key, field)| has_prose(key, field)),

@@ -9,6 +9,8 @@ pub(super) enum Miss {
     OtherCondition,
     #[error("`{0}` differs, and may call for another plan")]
     OtherFact(String),
+    #[error("the text at `{0}` says something else, and may call for another plan")]
+    OtherText(String),
     #[error("it has no place for `{0}`")]
     NotCarried(String),
     #[error("it is unclear what should stand for its `{0}`")]

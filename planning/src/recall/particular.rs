@@ -25,7 +25,7 @@ pub(super) enum Origin {
     Wording,
     /// A fact or a param.
     Fact,
-    /// A fact or a param that is a text, and now says something else.
+    /// A fact, a param or a quotation that is a text, and now says something else.
     Prose,
 }
 
@@ -88,6 +88,11 @@ impl Particular {
 /// A string as it is, and anything else as JSON.
 pub(super) fn text(value: &Value) -> Cow<'_, str> {
     value.as_str().map_or_else(|| value.to_string().into(), Cow::from)
+}
+
+/// Whether a text is long enough to ask for something, whatever it is called.
+pub(super) fn is_prose(text: &str) -> bool {
+    text.split_whitespace().count() >= 5
 }
 
 /// The number that a text such as `1,200.50` is. A code such as `007` or `1e5` is none.

@@ -4,7 +4,7 @@ use planwright_engine_api::stems;
 
 use super::{
     english::{AFTER_A_NAME, GRAMMAR, PEOPLE, RECORDS},
-    particular::{Need, Origin, Particular, words_of},
+    particular::{Need, Origin, Particular, is_prose, words_of},
     tokens::{Gap, Kind, Token, spelled, tokens},
 };
 
@@ -24,11 +24,12 @@ pub(super) fn align(old: &str, new: &str, choices: &[Choice]) -> Option<Vec<Part
     let mut particulars = Vec::new();
     while !old.rest().is_empty() && !new.rest().is_empty() {
         let (was, is) = counterparts(&old, &new, choices)?;
+        let is_said = old.rest()[0].kind == Kind::Quoted && (is_prose(&was.text) || is_prose(&is.text));
         particulars.push(Particular {
             old: was.text.into(),
             new: is.text.into(),
             label: old.label(),
-            origin: Origin::Wording,
+            origin: if is_said { Origin::Prose } else { Origin::Wording },
             need: if was.need == Need::Input { was.need } else { is.need },
             is_held: false,
         });

@@ -73,7 +73,9 @@ async fn the_personality_follows_what_is_stable_and_memories_are_quoted_before_t
 
 #[tokio::test]
 async fn only_the_best_memories_are_told_and_long_ones_are_cut() {
-    let asked = asked(Llm::default(), remembering((0..500).map(|rank| format!("#{rank} {}", "é".repeat(5_000))))).await;
+    let request = remembering((0..500).map(|rank| format!("#{rank} {}", "é".repeat(5_000))));
+
+    let asked = asked(Llm::default(), request).await;
 
     let told = last_words(&asked);
     assert!(told.len() < 5_000 && told.contains("#0 ") && !told.contains("#20 "), "{told}");

@@ -95,12 +95,13 @@ async fn a_text_among_the_facts_is_part_of_what_is_asked() {
     let translate = |tone| json!({ "translate": { "text": "${context.text}", "into": "French", "tone": tone } });
     check(json!([
         [broken, refund(12), ticket("my order 34 came broken"), refund(34)],
-        [broken, refund(12), moved, "`context.ticket.text` differs"],
-        [broken, refund(12), ticket("My order 12 came late."), "`context.ticket.text` differs"],
-        [broken, logged, moved, "`context.ticket.text` differs"],
-        [ticket("Broken"), logged, ticket("Moved"), "`context.ticket.text` differs"],
+        [broken, find("My order 12 came broken."), ticket("My order 12 came broken"), find("My order 12 came broken")],
+        [broken, refund(12), moved, "`context.ticket.text` says something else"],
+        [broken, refund(12), ticket("My order 12 came late."), "`context.ticket.text` says something else"],
+        [broken, logged, moved, "`context.ticket.text` says something else"],
+        [ticket("Broken"), logged, ticket("Moved"), "`context.ticket.text` says something else"],
         [to_french("Good day."), translate(None), to_french("It rains."), translate(None)],
-        [to_french("Good day."), translate(Some("warm")), to_french("It rains."), "`context.text` differs"],
+        [to_french("Good day."), translate(Some("warm")), to_french("It rains."), "says something else"],
     ]))
     .await;
 }

@@ -54,7 +54,7 @@ async fn each_change_must_be_carried_and_leave_nothing_behind() {
         ["Find order 12", { "find": { "order": 12, "parts": { "12": true } } }, "Find order 34", "something of `12`"],
         ["Write to Ada", { "say": { "who": "Ada", "to": "ada@shop.example" } }, "Write to Bob", "something of `Ada`"],
         ["Write to Ada Byron", { "say": { "to": "Ada Byron", "text": "Dear Ada" } }, "Write to Bob", "something of"],
-        ["Write to ada@a.example", { "say": { "to": "ada@a.example", "text": "Hi Ada" } }, "Write to b@a.example", "left"],
+        ["Mail ada@a.example", { "say": { "to": "ada@a.example", "text": "Hi Ada" } }, "Mail b@a.example", "left"],
     ]))
     .await;
 }
@@ -62,6 +62,7 @@ async fn each_change_must_be_carried_and_leave_nothing_behind() {
 #[tokio::test]
 async fn a_literal_that_could_be_either_of_two_things_is_not_replaced() {
     let both = |order, amount| json!({ "refund": { "order": order, "amount": amount } });
+    let twice = |order| json!({ "find": { "order": order, "order_id": order } });
     let late = json!({ "refund": { "order": 30 }, "say": { "text": "It comes within 30 days." } });
     check(json!([
         ["Refund $12 of order 12", both(12, 12), "Refund $15 of order 12", "unclear"],
@@ -70,7 +71,7 @@ async fn a_literal_that_could_be_either_of_two_things_is_not_replaced() {
         ["Refund $12 of order 13", both(13, 12), "Refund $15 of order 15", both(15, 15)],
         ["Find order 1", { "find": { "order": 1, "page": 1 } }, "Find order 2", "unclear"],
         ["Find order 30", { "find": { "order": 30, "days": 30 } }, "Find order 31", "unclear"],
-        ["Find order 1", { "find": { "order": 1, "order_id": 1 } }, "Find order 2", { "find": { "order": 2, "order_id": 2 } }],
+        ["Find order 1", twice(1), "Find order 2", twice(2)],
         ["Refund order 30", late, "Refund order 31", "unclear"],
     ]))
     .await;

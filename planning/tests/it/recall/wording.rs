@@ -132,6 +132,18 @@ async fn a_capital_that_may_be_only_style_needs_an_input_of_its_own() {
     .await;
 }
 
+#[tokio::test]
+async fn a_long_quotation_may_differ_only_if_the_other_words_dictate_the_plan() {
+    let (broken, moved) = ("My new kettle came broken", "I have moved to Oslo");
+    let goal = |verb, text| format!("{verb} '{text}'");
+    let say = |text| json!({ "say": { "text": text } });
+    check(json!([
+        [goal("Say", broken), say(broken), goal("Say", moved), say(moved)],
+        [goal("Handle", broken), { "refund": { "why": broken } }, goal("Handle", moved), "says something else"],
+    ]))
+    .await;
+}
+
 proptest! {
     #[test]
     fn any_goal_gets_its_own_plan_unchanged(goal in "Go \\PC{0,30}", other in "[A-Ca-c1-3é$#@{}'’\".,:/ -]{0,20}") {
