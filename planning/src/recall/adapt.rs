@@ -65,7 +65,7 @@ fn compare(
     check_wording(&particulars, definition)?;
     // Only now, since to be another goal is the better reason.
     compared?;
-    if let Some(fact) = facts.iter().find(|it| it.origin != Origin::Prose && names_an_action(it, definition)) {
+    if let Some(fact) = facts.iter().find(|it| names_an_action(it, definition)) {
         return Err(Miss::OtherFact(fact.label.clone()));
     }
     particulars.extend(facts);
@@ -101,11 +101,13 @@ fn is_same_condition(old: Option<&Expression>, new: Option<&Expression>, particu
 
 /// Whether a word of a capability's name has come or gone, which says what to do and not to what.
 fn names_an_action(particular: &Particular, definition: &Definition) -> bool {
-    particular.has_changed() && {
-        let differing = particular.differing();
-        let is_word = |stem: &String| stem.contains(char::is_alphabetic);
-        definition.capabilities.names().flat_map(stems).filter(is_word).any(|stem| differing.contains(&stem))
+    // Prose may say anything, since it differs only under a plan that the other words dictate.
+    if !particular.has_changed() || particular.origin == Origin::Prose {
+        return false;
     }
+    let differing = particular.differing();
+    let is_word = |stem: &String| stem.contains(char::is_alphabetic);
+    definition.capabilities.names().flat_map(stems).filter(is_word).any(|stem| differing.contains(&stem))
 }
 
 /// Whether it is such a plan as a model makes. In any other, guards and predictions hang on the values too.
