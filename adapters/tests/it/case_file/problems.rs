@@ -120,7 +120,7 @@ strategy: { a: b }
     6:18 InvalidValue: `attempts` must be a whole number, but this is the text `3` | remove the quotes
     6:35 InvalidValue: `repeatable` must be `true` or `false`, but this is the text `true` | remove the quotes
     6:43 InvalidValue: `with` must be a map, but this is a list | write `key: value` pairs, with no `-` before them
-    6:54 InvalidValue: a worker has exactly one of `value`, `command`, `http`, `prompt`, `wait` and `mcp` | change what is given for `worker`
+    6:54 InvalidValue: a worker has exactly one of `value`, `command`, `http`, `prompt`, `wait`, `human` and `mcp` | change what is given for `worker`
     7:18 InvalidValue: `attempts` must be from 0 to 4294967295, but this is `-1` | use a number in that range
     7:30 InvalidValue: `worker` must be a map, but this is the text `echo` | write `key: value` pairs; the keys are `value`, `command`, `env`…
     7:36 InvalidValue: `risk` must be one word, but this is a map | choose from `read`, `write`, `irreversible`
