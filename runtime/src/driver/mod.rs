@@ -233,9 +233,7 @@ impl<'a> Driver<'a> {
         }
         self.effects.drop_unawaited(self.state);
         requested.drain(..).for_each(|item| self.effects.start(item, self.state));
-        if !self.link.is_stopping() {
-            self.effects.travel(self.extent, || self.state.trip());
-        }
+        self.effects.travel(self.extent, || self.state.trip());
     }
 
     fn take_cues(&mut self) {
@@ -257,6 +255,9 @@ impl<'a> Driver<'a> {
 
     fn is_done(&self) -> bool {
         let exchange = self.link.exchange.as_ref();
+        if self.state.awaits_memory() {
+            return false;
+        }
         if self.link.is_stopping() {
             return self.state.running() == 0 && !exchange.is_some_and(|exchange| exchange.has_observations());
         }
@@ -264,7 +265,7 @@ impl<'a> Driver<'a> {
             return self.state.status().has_ended();
         }
         let soon = self.state.next_timer().is_some_and(|at| at.since(self.clock.now()) <= LONGEST_SLEEP);
-        !soon && self.state.awaited().next().is_none() && !self.state.awaits_memory()
+        !soon && self.state.awaited().next().is_none()
     }
 
     /// Waits for something to happen, and queues all that is in, so that it shares a commit.

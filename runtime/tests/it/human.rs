@@ -90,7 +90,7 @@ async fn a_claim_keeps_others_out_until_it_is_released_and_the_answer_counts_for
     played.send(said("bob", Reply::Release)).await;
     assert_eq!(assignee(&played.report), "-");
     played.send(said("bob", Reply::Output(json!(false)))).await;
-    insta::assert_snapshot!(played.trace().await);
+    insta::assert_snapshot!(played.engine.why("c", "review").await.unwrap());
 
     assert!(played.engine.inbox().await.unwrap().entries.is_empty());
     assert_eq!(assignee(&played.another(json!({})).await), "bob");

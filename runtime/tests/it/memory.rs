@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use planwright_runtime::{
     CaseStatus, Embedder, Embedding, Event, Insight, Match, MemoryError, MemoryJournal, MemoryStore, NewCase, Note,
-    NoteId, NoteKind, Percept, Query, ReflectionRequest, Reply, Selection, VolatileMemory, async_trait,
+    NoteId, NoteKind, Observation, Percept, Query, ReflectionRequest, Reply, Selection, VolatileMemory, async_trait,
     testing::ScriptedModel,
 };
 use serde_json::{Value, json};
@@ -130,6 +130,10 @@ async fn failures_lost_goals_insights_and_weighty_percepts_are_kept() {
     let mut next_day = Game { scene: engine.scene(case()).await.unwrap(), engine, next: 0, act: None };
     assert_eq!(next_day.tick().await, "go");
     assert!(next_day.mind().await.briefing("").contains("Bob has a knife."));
+
+    next_day.scene.tick("ann", Observation::new(1).percept(Percept::new("Bob has left.").importance(9))).unwrap();
+    next_day.scene.close().await.unwrap();
+    assert_eq!(texts(&game.engine.memory()).await.len(), 2, "a case that is stopped hands over its lessons first");
 }
 
 #[tokio::test(start_paused = true)]

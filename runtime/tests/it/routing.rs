@@ -170,6 +170,16 @@ async fn a_step_is_rerouted_only_where_it_cannot_be_done_twice() {
     assert_eq!(play(desk(idempotent, unsure)).await.world.workers(), ["ann"; 3], "ann may have done it");
 }
 
+#[cfg(feature = "planning")]
+#[tokio::test(start_paused = true)]
+async fn a_revised_step_that_may_have_been_done_goes_to_the_worker_that_knows_its_key() {
+    let method = |name| json!({ "name": name, "steps": [{ "do": "job", "with": { "first": ["lost"] } }] });
+    let twice =
+        json!({ "tasks": { "t": { "methods": [method("a"), method("b")] } }, "goals": { "g": { "task": "t" } } });
+    let played = play(desk(json!({ "repeatable": true, "attempts": 1 }), twice)).await;
+    assert_eq!((played.report.status, played.world.workers().join(" ")), (CaseStatus::Completed, "ann ann".to_owned()));
+}
+
 #[tokio::test(start_paused = true)]
 async fn rerouting_counts_against_attempts_and_the_last_worker_is_retried() {
     let busy = failing(json!({ "ann": "again", "bob": "again", "cy": "again" }));

@@ -194,6 +194,8 @@ impl Played {
                 Event::CaseStarted { .. }
                 | Event::GoalAdopted { .. }
                 | Event::ModelAsked { .. }
+                | Event::RecallRequested { .. }
+                | Event::LessonsKept { .. }
                 | Event::PlanningRequested { cause: None, .. } => {}
                 _ => lines.push(format!("{since:>5} {entry}")),
             }

@@ -85,9 +85,9 @@ fn action(state: &State, item: ItemId, input: &Arc<Value>, gates: &Gates) -> Res
         }
     }
     if is_unrouted {
-        return first(routing::route(subject, state.definition.candidates(capability), gates)?);
+        return first(routing::route(subject, state.candidates_for(item, capability), gates)?);
     }
-    Ok(match &clearance.escalation {
+    Ok(match clearance.open_escalation() {
         Some(reason) => Verdict::Hold(input, policy::Hold::new(reason)),
         None => Verdict::Allow(Proposal::Act { input }),
     })

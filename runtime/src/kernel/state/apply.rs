@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, sync::Arc};
 
-use planwright_engine_api::{AdaptationCause, ErrorKind, RequestId, StepError, Timestamp};
+use planwright_engine_api::{ErrorKind, RequestId, StepError, Timestamp};
 use serde_json::{Map, Value};
 
 use super::{Agent, Failing, Kind, Offer, Original, Phase, Planning, Request, Role, State, Task, task::Referral};
@@ -329,32 +329,6 @@ impl State {
         item.input = input.cloned().or(item.input.take());
     }
 
-    fn note_planning(&mut self, id: ItemId, cause: Option<&AdaptationCause>) {
-        let root = self.goal_of(id).root;
-        match cause {
-            None if id == root && self.seeks_precedents(root) => {
-                self.goal_mut(root).planned_from = Some(self.facts_at(root).clone());
-            }
-            Some(cause) if id == root && cause.is_setback() => self.judge_precedent(root, false),
-            None | Some(_) => {}
-        }
-        if let Some(unmet @ AdaptationCause::GoalUnmet(_)) = cause {
-            self.count_setback(root, unmet);
-        }
-    }
-
-    fn note_author(&mut self, id: ItemId, reply: ReplyKind, by: Option<&String>) {
-        match (reply, &self[id].phase) {
-            (ReplyKind::Approve, Phase::Held(request)) => {
-                let reason = request.reason.clone();
-                let clearance = self.item_mut(id).clearance_mut();
-                clearance.approved_by.extend(by.cloned());
-                clearance.escalation.take_if(|escalation| *escalation == reason);
-            }
-            _ => self.hand_to(id, by),
-        }
-    }
-
     fn spend(&mut self, id: ItemId, reason: &str) -> Result<(), Inconsistent> {
         let trouble = self.holder(id)?.trouble;
         self.close_question(id, Planning::Spent(reason.to_owned()));
@@ -402,7 +376,7 @@ impl State {
     fn disown(&mut self, id: ItemId) {
         let item = self.item_mut(id);
         item.action.approved = false;
-        item.action.clearance.iter_mut().for_each(|clearance| clearance.approved_by.clear());
+        item.action.clearance.iter_mut().for_each(|it| (it.approved_by, it.is_cleared) = Default::default());
         item.inherited |= item.phase.has_ended();
         if matches!(item.phase, Phase::Running | Phase::Held(_)) {
             item.phase = Phase::Pending;

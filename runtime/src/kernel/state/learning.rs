@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use planwright_engine_api::{Memory, Note, NoteKind, Precedent, nests_too_deep};
+use planwright_engine_api::{AdaptationCause, Memory, Note, NoteKind, Precedent, nests_too_deep};
 use serde_json::json;
 
 use super::{Phase, State};
@@ -94,6 +94,21 @@ impl State {
         }
     }
 
+    /// A task's planner has been asked, for a first plan or with a cause for another.
+    pub(super) fn note_planning(&mut self, id: ItemId, cause: Option<&AdaptationCause>) {
+        let root = self.goal_of(id).root;
+        match cause {
+            None if id == root && self.seeks_precedents(root) => {
+                self.goal_mut(root).planned_from = Some(self.facts_at(root).clone());
+            }
+            Some(cause) if id == root && cause.is_setback() => self.judge_precedent(root, false),
+            None | Some(_) => {}
+        }
+        if let Some(unmet @ AdaptationCause::GoalUnmet(_)) = cause {
+            self.count_setback(root, unmet);
+        }
+    }
+
     /// A goal has ended. One that never started, or whose case was halted, says nothing of its plan or its agent.
     pub(super) fn learn_from_end(&mut self, root: ItemId) {
         self.remember_setbacks(root);
@@ -112,7 +127,7 @@ impl State {
     }
 
     /// The plan that a goal has from a precedent has worked, or gone wrong. Only the first such news counts.
-    pub(super) fn judge_precedent(&mut self, root: ItemId, worked: bool) {
+    fn judge_precedent(&mut self, root: ItemId, worked: bool) {
         let Some(id) = self.goal_mut(root).precedent.take() else { return };
         let mut note = Note::new(self.shelf(NoteKind::Plan, &self.goal_of(root).agent), "", "", self.latest);
         note.id = id;

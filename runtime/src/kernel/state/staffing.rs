@@ -2,12 +2,14 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use planwright_engine_api::{CapabilityName, Note, NoteKind, Rating, Timestamp, WorkerName, WorkerScope, WorkerSpec};
+use planwright_engine_api::{
+    Capability, CapabilityName, Note, NoteKind, Rating, Timestamp, WorkerName, WorkerScope, WorkerSpec,
+};
 use serde_json::{Value, json};
 
 use super::{Inconsistent, Kind, Phase, Role, State};
 use crate::kernel::{
-    ItemId, Lesson, Ranked, Rated,
+    ItemId, Lesson, Ranked, Rated, ReplyKind,
     memory::{Assignment, Change, Ending, QUOTED, words_of},
 };
 
@@ -35,8 +37,10 @@ pub(in crate::kernel) struct Clearance {
     pub(in crate::kernel) ranking: Vec<Ranked>,
     /// Who has it, or had it when it ended.
     pub(in crate::kernel) worker: Option<WorkerName>,
-    /// Why a person must approve that choice, until one has.
-    pub(in crate::kernel) escalation: Option<String>,
+    /// Why a person must approve that choice, if one must.
+    escalation: Option<String>,
+    /// Whether one has.
+    pub(super) is_cleared: bool,
     /// Those from whom it has been rerouted.
     pub(in crate::kernel) tried: Vec<WorkerName>,
     /// Whether its worker has been asked, and the outcome is still to be noted.
@@ -61,6 +65,7 @@ impl Clearance {
         ranking: Vec::new(),
         worker: None,
         escalation: None,
+        is_cleared: false,
         tried: Vec::new(),
         is_engaged: false,
     };
@@ -68,6 +73,11 @@ impl Clearance {
     /// The highest that any classifier has given.
     pub(in crate::kernel) fn rating(&self) -> Option<Rating> {
         self.ratings.iter().filter_map(|rated| rated.rating).max()
+    }
+
+    /// Why the choice of its worker waits for approval, if it does.
+    pub(in crate::kernel) fn open_escalation(&self) -> Option<&String> {
+        self.escalation.as_ref().filter(|_| !self.is_cleared)
     }
 
     /// Those whom routing has not excluded, best first.
@@ -117,7 +127,8 @@ impl State {
     pub(super) fn route(&mut self, id: ItemId, worker: &WorkerName, ranking: &[Ranked], escalation: Option<&String>) {
         self.assign(id, Some(worker.clone()));
         let clearance = self.item_mut(id).clearance_mut();
-        (clearance.ranking, clearance.escalation) = (ranking.to_vec(), escalation.cloned());
+        (clearance.ranking, clearance.escalation, clearance.is_cleared) =
+            (ranking.to_vec(), escalation.cloned(), false);
         self.kept_mut(id).into_iter().for_each(|kept| kept.worker = Some(worker.clone()));
     }
 
@@ -127,6 +138,31 @@ impl State {
         clearance.tried.extend(clearance.worker.clone());
         self.assign(id, None);
         self.spending.close(id);
+    }
+
+    /// An approval clears an escalation only if that is what the person was shown.
+    pub(super) fn note_author(&mut self, id: ItemId, reply: ReplyKind, by: Option<&String>) {
+        match (reply, &self[id].phase) {
+            (ReplyKind::Approve, Phase::Held(request)) => {
+                let was_shown = self[id].clearance().escalation.as_ref() == Some(&request.reason);
+                let clearance = self.item_mut(id).clearance_mut();
+                clearance.approved_by.extend(by.cloned());
+                clearance.is_cleared |= was_shown;
+            }
+            _ => self.hand_to(id, by),
+        }
+    }
+
+    /// Who could have an action. One that carries on the key of an unsure one must go where that key is known.
+    pub(in crate::kernel) fn candidates_for<'a>(
+        &'a self,
+        id: ItemId,
+        capability: &'a Capability,
+    ) -> Vec<&'a WorkerName> {
+        match self[id].phase {
+            Phase::Following(leader) if self[leader].action.unsure => Vec::from_iter(&self[leader].clearance().worker),
+            _ => self.definition.candidates(capability),
+        }
     }
 
     /// A person has claimed or answered a task, or with none has let it go. Unless it is routed, nobody keeps count.
