@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use planwright_runtime::{
-    Answer, CaseStatus, Engine, Event, ExternalSignal, GoalReport, GoalStatus, Reply, Report, StepKind, StepReport,
-    StepStatus, WaitingKind,
+    Answer, CaseStatus, Engine, Event, ExternalSignal, GoalReport, GoalStatus, NoteKind, Reply, Report, Selection,
+    StepKind, StepReport, StepStatus, WaitingKind,
 };
 use proptest::{
     collection::vec,
@@ -16,7 +16,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     stores::{Watched, journal_of},
-    world::{Ledger, World, answer, case, output},
+    world::{Ledger, World, and, answer, case, output},
 };
 
 #[derive(Clone, Debug)]
@@ -138,6 +138,27 @@ fn write_flow(mut step: Value, flow: &Flow, name: &str) -> Value {
     step
 }
 
+/// The same case, with every action rated and routed, a companion in every method, and goals that may be abandoned.
+fn with_learning(mut keys: Value, setbacks: u32) -> Value {
+    let routed = |keys| and(keys, json!({ "workers": { "ann": null, "bob": null }, "recall": "${input}" }));
+    keys["capabilities"] = json!({
+        "read": routed(json!({ "risk": "read", "scope": "task" })),
+        "write": routed(json!({})),
+        "idempotent": routed(json!({ "repeatable": true })),
+        "watch": routed(json!({ "risk": "read", "scope": if setbacks.is_multiple_of(2) { "case" } else { "step" } })),
+    });
+    keys["classifiers"] = json!({ "slow": { "medium": "has(action.input.ms)" } });
+    keys["agents"] = json!({ "default": { "memory": { "lasting": true }, "abandon": { "after": setbacks } } });
+    for task in keys["tasks"].as_object_mut().unwrap().values_mut() {
+        for method in task["methods"].as_array_mut().unwrap() {
+            let watch =
+                json!({ "do": "watch", "companion": true, "after": [], "with": { "ms": 25 }, "for_each": [1, 2] });
+            method["steps"].as_array_mut().unwrap().push(watch);
+        }
+    }
+    keys
+}
+
 /// Runs the case to its end, sending each signal that it waits for and settling each doubt from the workers' own record.
 async fn finish(engine: &Engine, world: &World) -> Report {
     let mut report = engine.run(case()).await.unwrap();
@@ -157,15 +178,17 @@ async fn finish(engine: &Engine, world: &World) -> Report {
     report
 }
 
-/// In a goal that failed, each step that completed had its undo tried; in any other, none had.
+/// In a goal that was lost, each step that completed had its undo tried; in any other, none had.
 fn assert_undone(report: &Report) {
     for goal in &report.goals {
         let undos: HashSet<_> = goal.steps.iter().filter_map(|step| step.id.strip_suffix("/undo")).collect();
-        assert!(goal.status == GoalStatus::Failed || undos.is_empty());
+        assert!(goal.status != GoalStatus::Achieved || undos.is_empty());
         let has_undo =
             |id: &str| id.rsplit('/').find(|part| part.parse::<u8>().is_err()).is_some_and(|id| id.ends_with("_undo"));
-        let left =
-            goal.steps.iter().filter(|step| goal.status == GoalStatus::Failed && step.status == StepStatus::Completed);
+        let left = goal
+            .steps
+            .iter()
+            .filter(|step| goal.status != GoalStatus::Achieved && step.status == StepStatus::Completed);
         for step in left.filter(|step| has_undo(&step.id) && matches!(step.kind, StepKind::Action | StepKind::Task)) {
             // Twins share one undo, which is on the row of the last of them.
             let tried = |other: &StepReport| other.input == step.input && undos.contains(other.id.as_str());
@@ -176,7 +199,7 @@ fn assert_undone(report: &Report) {
 
 fn assert_nothing_done_twice(ledger: &Ledger) {
     let mut names = HashSet::new();
-    for job in ledger.done.iter().filter(|job| job.capability != "read") {
+    for job in ledger.done.iter().filter(|job| job.capability != "read" && job.capability != "watch") {
         assert!(names.insert(&job.input["name"]), "{} was done twice", job.step);
     }
 }
@@ -265,6 +288,22 @@ proptest! {
             let report = finish(&engine, &world).await;
             assert_ordered(&engine, &report, keys["limits"]["parallel"].as_u64().unwrap() as usize).await;
             assert_nothing_done_twice(&world.ledger());
+        });
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(48))]
+
+    #[test]
+    fn learning_changes_none_of_that_and_leaves_no_load(keys in cases(2), setbacks in 1..5_u32) {
+        paused(async {
+            let world = World::default();
+            let engine = world.builder(with_learning(keys, setbacks)).build().unwrap();
+            let report = finish(&engine, &world).await;
+            assert_ordered(&engine, &report, usize::MAX).await;
+            assert_nothing_done_twice(&world.ledger());
+            assert_eq!(engine.memory().list(&Selection::all().kind(NoteKind::Assignment)).await.unwrap(), []);
         });
     }
 }
