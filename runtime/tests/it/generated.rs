@@ -153,7 +153,8 @@ fn with_learning(mut keys: Value, setbacks: u32) -> Value {
         for method in task["methods"].as_array_mut().unwrap() {
             let watch =
                 json!({ "do": "watch", "companion": true, "after": [], "with": { "ms": 25 }, "for_each": [1, 2] });
-            method["steps"].as_array_mut().unwrap().push(watch);
+            let id = json!({ "id": format!("{}watch", method["name"].as_str().unwrap()) });
+            method["steps"].as_array_mut().unwrap().push(and(watch, id));
         }
     }
     keys
