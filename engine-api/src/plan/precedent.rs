@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Expansion, Expression, Goal, NoteId, definition::is_default};
+use crate::{Expansion, Expression, Goal, Note, NoteId, definition::is_default};
 
 /// A plan that achieved a goal with no revision, and what it was made for. It is a stored format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -25,6 +25,9 @@ pub struct Precedent {
     pub params: Arc<Value>,
     /// The facts from which it was planned.
     pub context: Map<String, Value>,
+    /// The memories that its planner was given.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub memories: Arc<[Note]>,
     /// The plan.
     pub expansion: Arc<Expansion>,
 }
@@ -35,7 +38,7 @@ impl Precedent {
     /// The standing below which a precedent is passed over.
     pub const GOOD_STANDING: u8 = 3;
 
-    /// A new precedent, of standing 5.
+    /// A new precedent, of standing 5, that was planned with no memories.
     pub fn new(
         id: impl Into<NoteId>,
         goal: &Goal,
@@ -44,6 +47,7 @@ impl Precedent {
         expansion: impl Into<Arc<Expansion>>,
     ) -> Self {
         let (achieved, goal) = (goal.achieved.clone(), goal.description.clone());
-        Precedent { id: id.into(), standing: 5, goal, achieved, params, context, expansion: expansion.into() }
+        let (id, memories, expansion) = (id.into(), Arc::default(), expansion.into());
+        Precedent { id, standing: 5, goal, achieved, params, context, memories, expansion }
     }
 }

@@ -2,7 +2,8 @@
 
 use planwright_common_spi::DecompositionRequest;
 use planwright_engine_api::{
-    Capability, Definition, Expansion, Expression, Flow, PlanCheck, PlanNode, Precedent, Template, keywords, stems,
+    Capability, Definition, Expansion, Expression, Flow, Note, PlanCheck, PlanNode, Precedent, Template, keywords,
+    stems,
 };
 use serde_json::{Value, json};
 
@@ -73,10 +74,20 @@ fn compare(
     if !is_same_condition(precedent.achieved.as_ref(), goal.achieved.as_ref(), &particulars) {
         return Err(Miss::OtherCondition);
     }
+    let (then, now) = (&*precedent.memories, &*request.memories);
+    if let Some(memory) = weighty_and_not_in(now, then).or_else(|| weighty_and_not_in(then, now)) {
+        return Err(Miss::OtherMemory(memory.text.clone()));
+    }
     let told =
-        request.memories.iter().map(|note| note.text.as_str()).chain([definition.instructions_of(&request.agent)]);
+        then.iter().chain(now).map(|note| note.text.as_str()).chain([definition.instructions_of(&request.agent)]);
     background.extend(told.map(|text| (String::new(), text.to_owned())));
     Ok((particulars, background))
+}
+
+/// An insight or a lost goal may well call for another plan. Were every memory to, no agent that has any would reuse one.
+fn weighty_and_not_in<'a>(memories: &'a [Note], others: &[Note]) -> Option<&'a Note> {
+    const WEIGHTY: u8 = 7;
+    memories.iter().find(|note| note.importance >= WEIGHTY && others.iter().all(|other| other.id != note.id))
 }
 
 fn check_wording(particulars: &[Particular], definition: &Definition) -> Result<(), Miss> {

@@ -21,6 +21,8 @@ pub(super) enum Miss {
     Derived(String),
     #[error("what is known of `{0}` may call for another plan")]
     Known(String),
+    #[error("it was planned with other memories: {0}")]
+    OtherMemory(String),
     #[error("it is more than a list of actions, and so holds only for the very same values")]
     Rigid,
     #[error("{}", .0.join("; "))]

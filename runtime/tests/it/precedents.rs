@@ -62,3 +62,30 @@ async fn nothing_is_retained_by_planning_alone_or_where_recall_is_not_among_the_
     assert_eq!((planned.report.goals[0].strategy.as_deref(), standings(&engine).await), (Some("recall"), vec![5]));
     model.finish();
 }
+
+#[tokio::test(start_paused = true)]
+async fn of_many_goals_in_the_same_words_the_one_with_the_same_text_is_found() {
+    let topics = Vec::from_iter(('a'..='t').map(|letter| format!("my {letter}idget does not work at all")));
+    let model = topics.iter().fold(ScriptedModel::new(), |model, _| model.json(json!({ "steps": [{ "do": "read" }] })));
+    let (_, engine) = desk(&model);
+    let ticket =
+        |text: &str| NewCase::from(Goal::new("g", "Resolve the ticket.")).input("ticket", json!({ "text": text }));
+    for topic in &topics {
+        tokio::time::sleep(std::time::Duration::from_secs(60)).await;
+        engine.run(ticket(topic)).await.unwrap();
+    }
+    assert_eq!(how(&engine.run(ticket(&topics[0])).await.unwrap()), ("recall", 0));
+    model.finish();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_weighty_memory_unseats_the_plans_that_were_made_without_it() {
+    let model = ScriptedModel::new().json(plan("write", 1)).json(plan("idempotent", 2));
+    let lasting = json!({ "agents": { "default": { "memory": { "lasting": true } } } });
+    let engine = World::default().builder(lasting).model("m", model.clone()).build().unwrap();
+    engine.run(refund(1)).await.unwrap();
+    engine.remember("default", "Refunds must be idempotent.", 8).await.unwrap();
+    assert_eq!(how(&engine.run(refund(2)).await.unwrap()), ("llm", 1));
+    assert!(engine.run(refund(3)).await.unwrap().step("idempotent").is_some());
+    assert!(model.finish()[1].to_string().contains("Refunds must be idempotent."));
+}

@@ -136,3 +136,21 @@ async fn so_may_a_memory() {
         assert_eq!(recall([precedent], request).await.is_ok(), fits, "{memory}");
     }
 }
+
+#[tokio::test]
+async fn what_is_learnt_or_no_longer_recalled_unseats_a_plan_if_it_is_weighty_or_speaks_of_a_value() {
+    let memory =
+        |text, importance| vec![Note::memory("desk", "default", text, Timestamp::default()).importance(importance)];
+    for (then, now, fits) in [
+        (vec![], memory("Calls work best.", 7), false),
+        (vec![], memory("Calls work best.", 6), true),
+        (memory("Calls work best.", 7), memory("Calls work best.", 7), true),
+        (memory("Calls work best.", 7), vec![], false),
+        (memory("Ada likes e-mail.", 5), vec![], false),
+    ] {
+        let mut request = request(json!("Get in touch with Bob"));
+        let mut precedent = precedent("p", "Get in touch with Ada", &json!({ "say": { "to": "Ada" } }));
+        (precedent.memories, request.memories) = (then.clone().into(), now.clone().into());
+        assert_eq!(recall([precedent], request).await.is_ok(), fits, "{then:?}, then {now:?}");
+    }
+}

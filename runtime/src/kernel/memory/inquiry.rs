@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use planwright_common_spi::{Query, Selection};
-use planwright_engine_api::{Note, NoteKind, Precedent, Remembering, Shelf};
+use planwright_engine_api::{Context, Goal, Note, NoteKind, Precedent, Remembering, Shelf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -52,7 +52,7 @@ impl State {
         }
         if self.seeks_precedents(item) {
             let by_words = Remembering::default().shown(2 * PRECEDENTS).weights(1.0, 0.1, 0.2);
-            all.push(search(NoteKind::Plan, &self.goal_of(item).goal.description, by_words));
+            all.push(search(NoteKind::Plan, &gist(&self.goal_of(item).goal, self.facts_at(item)), by_words));
         }
         all.extend(self.agent_profile(item).map(|note| Inquiry::List(Selection::note(note.id))));
         let setbacks =
@@ -112,4 +112,18 @@ impl State {
         let agent = self.definition.agents.get(&self.goal_of(item).agent).filter(|agent| agent.plasticity > 0.0)?;
         Some(blank_profile(&self.definition.name, &agent.name, agent.personality?, self.latest()))
     }
+}
+
+/// What a precedent is found by. A goal such as "Resolve the ticket" says little, so the sentences among its facts follow.
+pub(in crate::kernel) fn gist(goal: &Goal, facts: &Context) -> String {
+    const SENTENCES: usize = 300;
+    let (mut open, mut sentences) = (Vec::from_iter(facts.iter().map(|(_, value)| value)), Vec::new());
+    while let Some(value) = open.pop() {
+        match value {
+            Value::Object(fields) => open.extend(fields.values()),
+            Value::String(text) if text.split_whitespace().nth(4).is_some() => sentences.push(value),
+            _ => {}
+        }
+    }
+    format!("{} {}", goal.description, words_of(sentences, SENTENCES)).trim_end().to_owned()
 }

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{ItemId, State};
+pub(super) use inquiry::gist;
 pub(super) use lesson::Change;
 pub use lesson::{Amendment, Lesson};
 pub(crate) use lesson::{blank_profile, read_profile};

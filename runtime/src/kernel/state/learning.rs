@@ -9,7 +9,10 @@ use planwright_engine_api::{AdaptationCause, Memory, Note, NoteKind, Precedent, 
 use serde_json::json;
 
 use super::{Phase, State};
-use crate::kernel::{AgentId, Amendment, ItemId, Lesson, Recollection, memory::Change};
+use crate::kernel::{
+    AgentId, Amendment, ItemId, Lesson, Recollection,
+    memory::{Change, gist},
+};
 
 /// The most bytes of facts with which a plan is retained. Without its facts it could not be safely adapted.
 const LARGEST_CONTEXT: usize = 16_384;
@@ -138,13 +141,15 @@ impl State {
     fn precedent_of(&self, root: ItemId) -> Option<Note> {
         let (pursuit, params) = (self.goal_of(root), self[root].input.clone()?);
         let is_new = pursuit.revision == 0 && (pursuit.cost_a_call || self.names_recall(root));
-        let facts = pursuit.planned_from.as_ref().filter(|_| is_new)?.to_map();
+        let facts = pursuit.planned_from.as_ref().filter(|_| is_new)?;
         let plan =
             self[root].expansion().filter(|it| it.plan.is_some() && it.assumes.is_empty() && it.precedent.is_none())?;
         let (goal, shelf) = (&pursuit.goal, self.shelf(NoteKind::Plan, &pursuit.agent));
-        let note =
-            Note::new(shelf, &json!([goal.description, params, plan]).to_string(), &goal.description, self.latest);
-        let data = json!(Precedent::new(&note.id, goal, params, facts, Arc::clone(plan)));
+        let key = json!([goal.description, params, facts.to_map(), plan]).to_string();
+        let note = Note::new(shelf, &key, gist(goal, facts), self.latest);
+        let mut precedent = Precedent::new(&note.id, goal, params, facts.to_map(), Arc::clone(plan));
+        precedent.memories = self.memories_at(root);
+        let data = json!(precedent);
         (data["context"].to_string().len() <= LARGEST_CONTEXT && !nests_too_deep(&data)).then(|| note.data(data))
     }
 }
