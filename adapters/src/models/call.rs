@@ -1,4 +1,4 @@
-//! One call of a model, and the only place where anything is tried again.
+//! One call of a model, through all its attempts.
 
 use std::{
     fmt,
@@ -8,20 +8,15 @@ use std::{
 
 use async_trait::async_trait;
 use planwright_common_spi::{Model, ModelError, ModelReply, ModelRequest};
-use planwright_engine_api::{ModelSpec, Period};
+use planwright_engine_api::ModelSpec;
 
 use super::{
     endpoint::Endpoint,
     estimate,
     failure::{Failure, Remedy},
     protocol::{Cap, Form},
-    schema, transport,
+    retry, schema, transport,
 };
-
-const FIRST_BACKOFF: Duration = Duration::from_millis(500);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
-/// Beyond this, another model or a person is a better remedy than waiting.
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// A model on a server that speaks OpenAI's chat completions or Anthropic's messages.
 ///
@@ -112,22 +107,11 @@ impl HttpModel {
 
     /// How long to wait before the next attempt, or the error that ends the call.
     fn next_wait(&self, failure: &Failure, attempt: u32, request: &ModelRequest) -> Result<Duration, ModelError> {
-        let tell = |more: &str| format!("the model `{}` at {} {failure}{more}", self.spec.name, self.endpoint);
-        let attempts = self.spec.effective_attempts();
-        Err(match failure.remedy {
-            Remedy::Retry { after: Some(wait) } if wait > LONGEST_WAIT => {
-                let (wait, longest) = (wait.as_secs(), Period::from(LONGEST_WAIT));
-                ModelError::Unavailable(tell(&format!("; it asks for a wait of {wait}s, and {longest} is the longest")))
+        retry::next_wait(&self.spec, &self.endpoint, failure, attempt).map_err(|error| match error {
+            ModelError::Rejected(why) if !request.tools.is_empty() && failure.is_about_tools() => {
+                ModelError::Rejected(format!("{why}; if it cannot call tools, set `tools: false` on the model"))
             }
-            Remedy::Retry { after } if attempt < attempts => return Ok(after.unwrap_or_else(|| backoff(attempt))),
-            Remedy::Retry { .. } => ModelError::Unavailable(tell(&format!(" (attempt {attempt} of {attempts})"))),
-            Remedy::GiveUp => ModelError::Unavailable(tell("")),
-            Remedy::MendKey => ModelError::Unauthorized(tell(&format!("; {}", self.endpoint.key_hint()))),
-            Remedy::SayLess => ModelError::TooLong(tell("; the prompt is too long")),
-            Remedy::Rephrase | Remedy::MendSettings if !request.tools.is_empty() && failure.is_about_tools() => {
-                ModelError::Rejected(tell("; if it cannot call tools, set `tools: false` on the model"))
-            }
-            Remedy::Rephrase | Remedy::MendSettings => ModelError::Rejected(tell("")),
+            other => other,
         })
     }
 }
@@ -174,12 +158,6 @@ fn concessions(failure: &Failure, first_cap: Cap, form: Form) -> impl Iterator<I
     suggested.into_iter().flatten().filter(|_| failure.remedy == Remedy::Rephrase)
 }
 
-/// Up to a quarter is left to chance, so that calls that failed together do not come back together.
-fn backoff(attempt: u32) -> Duration {
-    let full = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(attempt - 1)).min(LONGEST_BACKOFF);
-    full.mul_f64(1.0 - fastrand::f64() / 4.0)
-}
-
 /// Not derived, since the spec's URL may hold a password.
 impl fmt::Debug for HttpModel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -192,10 +170,7 @@ impl fmt::Debug for HttpModel {
 
 #[cfg(test)]
 mod tests {
-    use std::time::UNIX_EPOCH;
-
     use planwright_engine_api::Provider;
-    use reqwest::{StatusCode, header::RETRY_AFTER};
     use serde_json::json;
 
     use super::*;
@@ -211,20 +186,5 @@ mod tests {
         assert!(form(&own, json!({ "properties": { "a": { "const": 1 } }, "required": ["a"] })).1);
         assert_eq!(form(&own, json!({ "type": "array" })), ("max_completion_tokens", false));
         assert_eq!(form(&own.url("http://127.0.0.1:1/v1"), json!({ "type": "array" })), ("max_tokens", true));
-    }
-
-    #[test]
-    fn the_wait_is_the_one_that_the_server_asks_for() {
-        let headers = [(RETRY_AFTER, 42.into())].into_iter().collect();
-        let failure = Failure::refused(StatusCode::TOO_MANY_REQUESTS, &headers, "", UNIX_EPOCH);
-        let model = HttpModel::new(&ModelSpec::new(Provider::Ollama, "m")).unwrap();
-        assert_eq!(model.next_wait(&failure, 1, &ModelRequest::default()), Ok(Duration::from_secs(42)));
-    }
-
-    #[test]
-    fn the_backoff_doubles_up_to_its_bound() {
-        for (attempt, full) in [(1, 500), (2, 1000), (5, 8000), (u32::MAX, 8000)] {
-            assert!((full * 3 / 4..=full).contains(&backoff(attempt).as_millis()));
-        }
     }
 }

@@ -17,6 +17,18 @@ pub(super) struct Endpoint {
 
 impl Endpoint {
     pub(super) fn new(spec: &ModelSpec) -> Result<Self, String> {
+        Endpoint::at(spec, |protocol| protocol.path())
+    }
+
+    pub(super) fn for_embeddings(spec: &ModelSpec) -> Result<Self, String> {
+        match spec.provider {
+            Some(Provider::OpenAi | Provider::Ollama) => Endpoint::at(spec, |_| "/embeddings"),
+            Some(Provider::Anthropic) => Err("`anthropic` gives no embeddings; use `openai` or `ollama`".to_owned()),
+            _ => Err("it needs a `provider`: `openai` or `ollama`".to_owned()),
+        }
+    }
+
+    fn at(spec: &ModelSpec, path: fn(&dyn Protocol) -> &'static str) -> Result<Self, String> {
         let (protocol, own_url, own_key_env): (&dyn Protocol, _, _) = match spec.provider {
             Some(Provider::OpenAi) => (&OpenAi, "https://api.openai.com/v1", Some("OPENAI_API_KEY")),
             Some(Provider::Anthropic) => (&Anthropic, "https://api.anthropic.com/v1", Some("ANTHROPIC_API_KEY")),
@@ -32,7 +44,7 @@ impl Endpoint {
             return Err("`key_env` is not the name of an environment variable".to_owned());
         }
         let mut url = http::parse_url(spec.url.as_deref().unwrap_or(own_url))?;
-        url.set_path(&format!("{}{}", url.path().trim_end_matches('/'), protocol.path()));
+        url.set_path(&format!("{}{}", url.path().trim_end_matches('/'), path(protocol)));
         // A provider's key goes to no other server unless the user says so.
         let key_env = spec.key_env.as_deref().or(own_key_env.filter(|_| spec.url.is_none()));
         Ok(Endpoint { protocol, remote: Remote::new(url), key_env: key_env.map(str::to_owned) })

@@ -1,4 +1,4 @@
-//! One attempt: a body is posted, and what comes back is read into a draft.
+//! One attempt: a body is posted, and what comes back is read.
 
 use std::time::SystemTime;
 
@@ -31,29 +31,57 @@ pub(super) async fn attempt(
     request: &ModelRequest,
     timeout: Period,
 ) -> Result<Draft, Failure> {
+    let mut relay = Relay { listener: request.listener.as_ref(), text: 0, reasoning: 0 };
+    let read = |response| receive(endpoint.protocol, response, &mut relay);
+    exchange(endpoint, headers, body, timeout, read).await.inspect_err(|_| relay.retract())
+}
+
+/// An attempt whose answer is one JSON value. The failure holds no secret, even if it is that of `read`.
+pub(super) async fn fetch<T>(
+    endpoint: &Endpoint,
+    headers: &HeaderMap,
+    body: &Value,
+    timeout: Period,
+    read: impl FnOnce(&Value) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let read = |response| async move { read(&whole(Body::new(response, LARGEST_REPLY)).await?) };
+    exchange(endpoint, headers, body, timeout, read).await
+}
+
+/// Posts a body, and has `read` take an answer whose status is 2xx.
+async fn exchange<T, F: Future<Output = Result<T, Failure>>>(
+    endpoint: &Endpoint,
+    headers: &HeaderMap,
+    body: &Value,
+    timeout: Period,
+    read: impl FnOnce(Response) -> F,
+) -> Result<T, Failure> {
     let url = endpoint.remote.url();
     let client = endpoint.remote.client().await.map_err(Failure::unsendable)?;
     let post = client.post(url.clone()).headers(headers.clone()).body(body.to_string()).build();
     let post = post.map_err(|error| Failure::unsendable(http::cause(error)))?;
     let secrets = Secrets::of(url, &post);
 
-    let mut relay = Relay { listener: request.listener.as_ref(), text: 0, reasoning: 0 };
-    let exchange = async { receive(endpoint.protocol, client.execute(post).await?, &mut relay).await };
-    let outcome = tokio::time::timeout(timeout.duration(), exchange).await;
-    outcome.unwrap_or_else(|_| Err(Failure::timed_out(timeout))).map_err(|failure| {
-        relay.retract();
-        failure.without(&secrets)
-    })
+    let answer = async {
+        let response = client.execute(post).await?;
+        if response.status().is_success() { read(response).await } else { Err(refusal(response).await) }
+    };
+    let outcome = tokio::time::timeout(timeout.duration(), answer).await;
+    outcome.unwrap_or_else(|_| Err(Failure::timed_out(timeout))).map_err(|failure| failure.without(&secrets))
+}
+
+async fn refusal(response: Response) -> Failure {
+    let (status, headers) = (response.status(), response.headers().clone());
+    // The status says enough, if the body cannot be had.
+    let body = Body::new(response, LARGEST_ERROR).whole().await.unwrap_or_default();
+    Failure::refused(status, &headers, &String::from_utf8_lossy(&body), SystemTime::now())
+}
+
+async fn whole(body: Body) -> Result<Value, Failure> {
+    protocol::parse(&String::from_utf8_lossy(&body.whole().await?))
 }
 
 async fn receive(protocol: &dyn Protocol, response: Response, relay: &mut Relay<'_>) -> Result<Draft, Failure> {
-    let status = response.status();
-    if !status.is_success() {
-        let headers = response.headers().clone();
-        // The status says enough, if the body cannot be had.
-        let body = Body::new(response, LARGEST_ERROR).whole().await.unwrap_or_default();
-        return Err(Failure::refused(status, &headers, &String::from_utf8_lossy(&body), SystemTime::now()));
-    }
     // Some servers stream unasked, and some do not when asked.
     let kind = response.headers().get(CONTENT_TYPE);
     let streamed = kind.is_some_and(|kind| kind.as_bytes().to_ascii_lowercase().starts_with(b"text/event-stream"));
@@ -62,7 +90,7 @@ async fn receive(protocol: &dyn Protocol, response: Response, relay: &mut Relay<
         return receive_stream(protocol, body, relay).await;
     }
     let mut draft = Draft::default();
-    protocol.read_reply(&protocol::parse(&String::from_utf8_lossy(&body.whole().await?))?, &mut draft)?;
+    protocol.read_reply(&whole(body).await?, &mut draft)?;
     relay.catch_up(&draft);
     Ok(draft)
 }

@@ -1,6 +1,7 @@
 //! `HttpModel` against scripted servers, and on request against a real one.
 
 mod anthropic;
+mod embeddings;
 mod failures;
 mod keys;
 mod openai;
