@@ -5,9 +5,9 @@
 //! | `case-file` | `CaseFile`, `DataFile` | read a definition, or any serde type, from YAML or JSON, and report all its problems by line and column |
 //! | `http` | `StandardWorkers` | adds the `http` worker to `workers` |
 //! | `mcp` | `StandardWorkers` | adds the tools of MCP servers, on stdio and streamable HTTP, to `http` |
-//! | `models` | `StandardModels`, `HttpModel` | a [`ModelFactory`] for `openai`, `ollama` and `anthropic` |
+//! | `models` | `StandardModels`, `HttpModel` | a [`ModelFactory`] for `openai`, `ollama` and `anthropic`, with embeddings from the first two |
 //! | `replay` | `RecordingModel`, `ReplayModel` | record a model's replies in a file, and play them back in tests |
-//! | `sqlite` | `Sqlite` | a [`Journal`] in one file, which several processes can share |
+//! | `sqlite` | `Sqlite` | a [`Journal`] and a [`MemoryStore`] in one file, which several processes can share |
 //! | `workers` | `StandardWorkers` | a [`WorkerFactory`] for the `value`, `command` and `prompt` workers |
 //!
 //! An adapter knows the vocabulary (`planwright-engine-api`) and the seams (`planwright-common-spi`), and nothing of
@@ -17,6 +17,7 @@
 //! with IO and time enabled. `CaseFile` is synchronous.
 //!
 //! [`Journal`]: planwright_common_spi::Journal
+//! [`MemoryStore`]: planwright_common_spi::MemoryStore
 //! [`ModelFactory`]: planwright_common_spi::ModelFactory
 //! [`WorkerFactory`]: planwright_common_spi::WorkerFactory
 

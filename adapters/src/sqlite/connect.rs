@@ -19,6 +19,10 @@ pub(super) const FORMAT: i32 = 1;
 /// How long another process may keep the store locked.
 pub(super) const PATIENCE: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(1);
+/// How long others may keep the log from being emptied. Every case of this process waits meanwhile.
+const BRIEF_PATIENCE: Duration = Duration::from_millis(250);
+/// Room for every statement that the store runs.
+const CACHED_STATEMENTS: usize = 64;
 
 /// A connection to a file that is known to be a store.
 pub(super) struct Database {
@@ -76,6 +80,15 @@ impl Database {
         self.renewed(open_or_freeze)
     }
 
+    /// Moves the write-ahead log into the file and empties it, since it has pages as they were before a deletion.
+    /// If others go on using the log, it stays until it is overwritten or the last of them closes the store.
+    pub(super) fn empty_log(&mut self) -> Result<(), Fault> {
+        self.connection.busy_timeout(BRIEF_PATIENCE)?;
+        let emptied = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()));
+        make_patient(&mut self.connection)?;
+        Ok(emptied?)
+    }
+
     fn renewed(&mut self, open: fn(&Path) -> Result<(Connection, Content), Fault>) -> Result<&mut Connection, Fault> {
         if self.connection.is_readonly(MAIN_DB)? {
             (self.connection, _) = open(&self.path)?;
@@ -121,12 +134,19 @@ fn open_or_freeze(path: &Path) -> Result<(Connection, Content), Fault> {
 
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection, Fault> {
     let mut connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    // SQLite's own handler soon sleeps 100 ms at a time, and so starves beside a process that commits without pause.
-    connection.busy_handler(Some(|tries: i32| {
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+    // It is on for every write, since to move a row would otherwise leave a copy that outlasts its deletion.
+    connection.pragma_update(None, "secure_delete", true)?;
+    make_patient(&mut connection)?;
+    Ok(connection)
+}
+
+/// SQLite's own handler soon sleeps 100 ms at a time, and so starves beside a process that commits without pause.
+fn make_patient(connection: &mut Connection) -> Result<(), Fault> {
+    Ok(connection.busy_handler(Some(|tries: i32| {
         thread::sleep(PAUSE);
         PAUSE * tries.unsigned_abs() < PATIENCE
-    }))?;
-    Ok(connection)
+    }))?)
 }
 
 /// On macOS only `fullfsync` gets a write past the drive's cache; elsewhere it changes nothing.

@@ -1,10 +1,14 @@
-//! A journal in one SQLite file.
+//! A journal and a memory store in one SQLite file.
 
 mod connect;
 mod fault;
 mod locks;
+mod memory;
+mod notes;
+mod search;
 mod store;
 mod tables;
+mod token;
 
 use std::{
     fmt,
@@ -14,7 +18,7 @@ use std::{
 };
 
 use async_trait::async_trait;
-use planwright_common_spi::{CaseSummary, Claim, Commit, Journal, JournalError, Letter};
+use planwright_common_spi::{CaseSummary, Claim, Commit, Journal, JournalError, Letter, MemoryStore};
 use planwright_engine_api::CaseId;
 use tokio::sync::oneshot;
 
@@ -22,7 +26,7 @@ use fault::Fault;
 use store::{Request, Store, Write};
 use tables::{Tables, Ticket};
 
-/// A [`Journal`] in one SQLite file, which several processes can share.
+/// A [`Journal`] and a [`MemoryStore`] in one SQLite file, which several processes can share.
 ///
 /// A write is confirmed once it is on disk. Writes that wait at the same moment share one transaction, so many cases
 /// cost little more than one. Clones share one connection and one thread; dropping the last clone or [`Claim`]
@@ -156,6 +160,10 @@ impl Journal for Sqlite {
     async fn remove(&self, claim: &Claim) -> Result<(), JournalError> {
         self.write(Write::Remove(claim.case().clone())).await
     }
+
+    fn memory(&self) -> Option<Arc<dyn MemoryStore>> {
+        Some(Arc::new(self.clone()))
+    }
 }
 
 impl fmt::Debug for Sqlite {
@@ -202,7 +210,7 @@ mod tests {
     async fn a_full_disk_fails_the_write_and_spoils_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let mut database = connect::create(&folder.path().join("store.db")).unwrap();
-        database.for_writing().unwrap().pragma_update(None, "max_page_count", 20).unwrap();
+        database.for_writing().unwrap().pragma_update(None, "max_page_count", 40).unwrap();
         let journal = Sqlite::start("store.db".as_ref(), database).unwrap();
         let claim = journal.claim(&"a".into()).await.unwrap();
         let commit = |event| Commit::new("test", 0, vec![event], CaseStatus::Running, Timestamp::default());

@@ -15,6 +15,7 @@ use super::{
     connect::Database,
     fault::Fault,
     locks::Locks,
+    notes::{Amended, Amendment},
     tables::{Tables, Ticket, Verdict},
 };
 
@@ -32,6 +33,7 @@ pub(super) struct Store {
 
 pub(super) enum Request {
     Write(Write, Reply<()>),
+    Amend(Amendment, Reply<usize>),
     Read(Box<dyn FnOnce(&mut Store) + Send>),
 }
 
@@ -56,15 +58,19 @@ impl Store {
     /// its writes: they see only what is committed, hold no write lock, and work when writing does not.
     pub(super) fn serve(mut self, requests: &Receiver<Request>) {
         while let Ok(first) = requests.recv() {
-            let (mut writes, mut reads) = (Vec::new(), Vec::new());
+            let (mut writes, mut amendments, mut reads) = (Vec::new(), Vec::new(), Vec::new());
             for request in iter::once(first).chain(requests.try_iter()).take(LARGEST_BATCH) {
                 match request {
                     Request::Write(write, reply) => writes.push((write, reply)),
+                    Request::Amend(amendment, reply) => amendments.push((amendment, reply)),
                     Request::Read(read) => reads.push(read),
                 }
             }
             if !writes.is_empty() || !self.unreleased.is_empty() {
                 self.write(writes);
+            }
+            if !amendments.is_empty() {
+                self.amend(amendments);
             }
             reads.into_iter().for_each(|read| read(&mut self));
         }
@@ -95,6 +101,33 @@ impl Store {
         transaction.commit()?;
         self.unreleased.clear();
         Ok(verdicts)
+    }
+
+    /// Notes have a transaction of their own: a case can go on without them, and must not lose a commit to their fault.
+    fn amend(&mut self, group: Vec<(Amendment, Reply<usize>)>) {
+        let (amendments, replies): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+        let answers = match self.commit_amendments(&amendments) {
+            Ok(done) => {
+                if done.iter().any(|amended| amended.needs_scrub)
+                    && let Err(fault) = self.database.empty_log()
+                {
+                    tracing::debug!(error = %fault.at(&self.path), "the log was not emptied");
+                }
+                done.iter().map(|amended| Ok(amended.notes)).collect()
+            }
+            Err(fault) => vec![Err(fault.at(&self.path)); replies.len()],
+        };
+        for (reply, answer) in replies.into_iter().zip(answers) {
+            reply.send(answer).ok();
+        }
+    }
+
+    fn commit_amendments(&mut self, amendments: &[Amendment]) -> Result<Vec<Amended>, Fault> {
+        let transaction = self.database.for_writing()?.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let tables = Tables::new(&transaction, &self.locks);
+        let done = amendments.iter().map(|amendment| tables.amend(amendment)).collect::<Result<_, _>>()?;
+        transaction.commit()?;
+        Ok(done)
     }
 
     /// Runs a query on one snapshot of the store.

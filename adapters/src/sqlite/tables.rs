@@ -204,12 +204,26 @@ impl<'a> Tables<'a> {
         Ok(statement.query_row([case.as_str()], extent).optional()?)
     }
 
-    fn execute(&self, sql: &str, params: impl Params) -> Result<(), Fault> {
+    pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<(), Fault> {
         self.transaction.prepare_cached(sql)?.execute(params)?;
         Ok(())
     }
 
-    fn select<T>(
+    /// Runs a statement that answers one number.
+    pub(super) fn number(&self, sql: &str, params: impl Params) -> Result<i64, Fault> {
+        Ok(self.transaction.prepare_cached(sql)?.query_one(params, |row| row.get(0))?)
+    }
+
+    pub(super) fn find<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row<'_>) -> Result<T, Fault>,
+    ) -> Result<Option<T>, Fault> {
+        self.transaction.prepare_cached(sql)?.query_and_then(params, read)?.next().transpose()
+    }
+
+    pub(super) fn select<T>(
         &self,
         sql: &str,
         params: impl Params,
@@ -227,10 +241,10 @@ fn letter(row: &Row<'_>) -> Result<Letter, Fault> {
     Ok(Letter { case: case.into(), number: number.cast_unsigned(), text })
 }
 
-/// SQLite checks the structure of its pages, but not what they hold. The id catches text under the wrong case.
-fn checksum(case: &str, text: &str) -> u32 {
+/// SQLite checks the structure of its pages, but not what they hold. The id catches text in the wrong place.
+pub(super) fn checksum(id: &str, text: &str) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
-    hasher.update(case.as_bytes());
+    hasher.update(id.as_bytes());
     hasher.update(text.as_bytes());
     hasher.finalize()
 }

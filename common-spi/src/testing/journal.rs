@@ -1,6 +1,6 @@
 //! What users need to test their own implementations of the seams.
 
-use std::{future::poll_fn, pin::Pin, task::Poll};
+use std::{fmt, future::poll_fn, pin::Pin, task::Poll};
 
 use planwright_engine_api::{CaseId, Timestamp};
 
@@ -249,7 +249,7 @@ impl Store<'_> {
 }
 
 #[track_caller]
-fn must<T>(method: &str, answer: Result<T, JournalError>) -> T {
+pub(super) fn must<T>(method: &str, answer: Result<T, impl fmt::Display>) -> T {
     answer.unwrap_or_else(|error| panic!("`{method}` had to succeed, but failed: {error}"))
 }
 
@@ -259,7 +259,7 @@ fn commit(expected: u64, events: &[&str]) -> Commit {
 }
 
 /// Awaits calls side by side, with no help from an executor.
-async fn together<F: Future + Unpin>(calls: impl IntoIterator<Item = F>) -> Vec<F::Output> {
+pub(super) async fn together<F: Future + Unpin>(calls: impl IntoIterator<Item = F>) -> Vec<F::Output> {
     let mut calls: Vec<_> = calls.into_iter().map(|call| (call, None)).collect();
     poll_fn(|context| {
         let mut all = Poll::Ready(());

@@ -6,8 +6,8 @@ use std::sync::{
 };
 
 use planwright_runtime::{
-    CaseId, CaseSummary, Claim, Commit, Journal, JournalError, Letter, MemoryJournal, async_trait,
-    testing::check_journal,
+    CaseId, CaseSummary, Claim, Commit, Journal, JournalError, Letter, MemoryJournal, VolatileMemory, async_trait,
+    testing::{check_journal, check_memory},
 };
 
 use crate::world::{Ledger, World};
@@ -93,4 +93,9 @@ impl Journal for Watched {
 #[tokio::test]
 async fn the_memory_journal_conforms() {
     check_journal(&MemoryJournal::new()).await;
+}
+
+#[tokio::test]
+async fn the_volatile_memory_conforms() {
+    check_memory(&VolatileMemory::new()).await;
 }

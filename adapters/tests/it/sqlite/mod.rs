@@ -1,5 +1,6 @@
 mod claims;
 mod faults;
+mod memory;
 
 use std::{fs, path::PathBuf, sync::Barrier, thread};
 
