@@ -24,7 +24,7 @@ pub(super) struct Agents {
 
 impl Agents {
     pub(super) fn run(self) -> Result<()> {
-        let scaling = Scaling { things: "agents", unit: "an agent and tick", runs: self.runs };
+        let scaling = Scaling { things: "agents", unit: "an agent and tick", runs: self.runs, worst_ratio: 2.0 };
         scaling.compare([self.sizes[0], self.sizes[1]], |agents| micros_per_tick(agents, self.ticks))
     }
 }

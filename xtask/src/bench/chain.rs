@@ -23,7 +23,7 @@ pub(super) struct Chain {
 
 impl Chain {
     pub(super) fn run(self) -> Result<()> {
-        Scaling { things: "steps", unit: "a step", runs: self.runs }
+        Scaling { things: "steps", unit: "a step", runs: self.runs, worst_ratio: 2.0 }
             .compare([self.sizes[0], self.sizes[1]], micros_per_step)
     }
 }

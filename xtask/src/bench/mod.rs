@@ -3,6 +3,7 @@
 mod agents;
 mod chain;
 mod htn;
+mod memory;
 mod scaling;
 
 use std::{env, process};
@@ -28,6 +29,8 @@ enum Benchmark {
     Chain(chain::Chain),
     /// The cost of an agent's tick in a small and in a large crowd, which must be about the same.
     Agents(agents::Agents),
+    /// The cost of a search among few and among many memories, which may be 20 times as much.
+    Memory(memory::Memory),
     /// The HDDL planner: on a set of problems, or without `--data` on one small problem.
     Htn(htn::Htn),
 }
@@ -39,6 +42,7 @@ impl Bench {
             _ if cfg!(debug_assertions) && !self.debug => rerun_optimised(),
             Benchmark::Chain(chain) => chain.run(),
             Benchmark::Agents(agents) => agents.run(),
+            Benchmark::Memory(memory) => memory.run(),
             Benchmark::Htn(htn) => htn.run(),
         }
     }

@@ -6,20 +6,19 @@ use anyhow::{Result, ensure};
 
 use super::median;
 
-/// How many times dearer it may be at the large size.
-const WORST_RATIO: f64 = 2.0;
-
 pub(super) struct Scaling {
     /// What a size counts.
     pub(super) things: &'static str,
     /// What a cost is for.
     pub(super) unit: &'static str,
     pub(super) runs: NonZeroU32,
+    /// How many times dearer it may be at the large size.
+    pub(super) worst_ratio: f64,
 }
 
 impl Scaling {
     pub(super) fn compare(&self, sizes: [NonZeroU32; 2], micros: impl AsyncFn(u32) -> Result<f64>) -> Result<()> {
-        let Scaling { things, unit, runs } = self;
+        let Scaling { things, unit, runs, worst_ratio } = self;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
 
         // The sizes take turns, so that a machine that gets busier slows both alike.
@@ -36,7 +35,7 @@ impl Scaling {
         }
         let ratio = costs[1] / costs[0];
         println!("{:>width$}: {ratio:6.2}", "ratio", width = things.len() + 8);
-        ensure!(ratio <= WORST_RATIO, "{unit} costs over {WORST_RATIO} times as much with {} {things}", sizes[1]);
+        ensure!(ratio <= *worst_ratio, "{unit} costs over {worst_ratio} times as much with {} {things}", sizes[1]);
         Ok(())
     }
 }
