@@ -32,8 +32,8 @@ pub(super) async fn attempt(
     timeout: Period,
 ) -> Result<Draft, Failure> {
     let mut relay = Relay { listener: request.listener.as_ref(), text: 0, reasoning: 0 };
-    let read = |response| receive(endpoint.protocol, response, &mut relay);
-    exchange(endpoint, headers, body, timeout, read).await.inspect_err(|_| relay.retract())
+    let sent = exchange(endpoint, headers, body, timeout, |answer| receive(endpoint.protocol, answer, &mut relay));
+    sent.await.inspect_err(|_| relay.retract())
 }
 
 /// An attempt whose answer is one JSON value. The failure holds no secret, even if it is that of `read`.
