@@ -17,6 +17,8 @@ const CUES: usize = 50;
 const COMMONEST: &str = "customer order ticket refund account delivery invoice payment late parcel email card charge \
                          cancel password address replacement damaged warranty subscription discount courier login \
                          escalated duplicate missing upgrade receipt voucher outage";
+/// Each memory has just one of these, so a search for two together reads all their holders in vain: the worst case.
+const CHANNELS: [&str; 4] = ["phone", "chat", "letter", "counter"];
 const VOCABULARY: u32 = 30_000;
 const YEAR: u64 = 365 * 24 * 60 * 60 * 1000;
 
@@ -37,19 +39,20 @@ impl Memory {
         let few = fill(&folder.path().join("few.db"), sizes[0].get())?;
         let many = fill(&folder.path().join("many.db"), sizes[1].get())?;
 
+        let mut random = Rng::with_seed(2);
+        let mut cues = |length, ranks| Vec::from_iter((0..CUES).map(|_| words(&mut random, length, &ranks)));
         // Each sort is held to the ratio alone, since in a mean the dearest would hide the others.
         let sorts = [
-            ("3 rare words", 3, 1_000..VOCABULARY),
-            ("3 middling words", 3, 30..1_000),
-            ("4 of the 30 commonest words", 4, 0..30),
-            ("12 words of any sort", 12, 0..VOCABULARY),
-            ("250 words of any sort", 250, 0..VOCABULARY),
+            ("3 rare words", cues(3, 1_000..VOCABULARY)),
+            ("3 middling words", cues(3, 30..1_000)),
+            ("4 of the 30 commonest words", cues(4, 0..30)),
+            ("4 very common words that never meet", vec![CHANNELS.join(" "); CUES]),
+            ("12 words of any sort", cues(12, 0..VOCABULARY)),
+            ("250 words of any sort", cues(250, 0..VOCABULARY)),
         ];
         let scaling = Scaling { things: "memories", unit: "a search", runs: self.runs, worst_ratio: WORST_RATIO };
-        let mut random = Rng::with_seed(2);
-        let verdicts = sorts.map(|(sort, length, ranks)| {
+        let verdicts = sorts.map(|(sort, cues)| {
             println!("cues of {sort}");
-            let cues = [(); CUES].map(|()| words(&mut random, length, &ranks));
             scaling.compare(sizes, |size| micros_per_search(if size == sizes[0].get() { &few } else { &many }, &cues))
         });
         verdicts.into_iter().collect()
@@ -67,12 +70,12 @@ async fn micros_per_search(store: &Sqlite, cues: &[String]) -> Result<f64> {
     Ok(time.as_secs_f64() * 1e6 / cues.len() as f64)
 }
 
-/// A store with a year's memories, each of a ticket's number and 8 to 20 words. Few of them are important.
+/// A store with a year's memories, each of a ticket's number, its channel and 8 to 20 words. Few of them are important.
 fn fill(path: &Path, size: u32) -> Result<Sqlite> {
     let (store, mut random) = (Sqlite::open(path)?, Rng::with_seed(1));
     let notes = (0..u64::from(size)).map(|ticket| {
-        let length = random.usize(8..=20);
-        let text = format!("T{ticket}: {}", words(&mut random, length, &(0..VOCABULARY)));
+        let (channel, length) = (CHANNELS[random.usize(..CHANNELS.len())], random.usize(8..=20));
+        let text = format!("T{ticket} by {channel}: {}", words(&mut random, length, &(0..VOCABULARY)));
         let at = Timestamp::from_millis(YEAR / u64::from(size) * ticket);
         Note::new(shelf(), &text, &text, at).importance(random.u8(1..=10).min(random.u8(1..=10)))
     });
