@@ -62,7 +62,7 @@ pub struct Query {
 pub struct Match {
     /// The note.
     pub note: Note,
-    /// The weighted sum of its relevance, its recency and its importance.
+    /// Its relevance, times the weighted sum of 1, its recency and its importance.
     pub score: f64,
 }
 
@@ -116,7 +116,8 @@ impl Query {
     /// shares with the cue.
     ///
     /// A note's relevance is that sum as a part of the greatest, or the similarity of its embedding if that is
-    /// [near](Self::NEAR) and more. One with no relevance is left out, however recent or important it is.
+    /// [near](Self::NEAR) and more. Recency and importance count in proportion to that, or on a full shelf the many notes
+    /// that share one common word would crowd out an old one that is to the point.
     pub fn best(&self, notes: Vec<(Note, f64)>) -> Vec<Match> {
         let Remembering { relevance, recency, importance, half_life, shown, .. } = self.settings;
         let greatest = notes.iter().map(|(_, shared)| *shared).fold(f64::MIN_POSITIVE, f64::max);
@@ -125,7 +126,7 @@ impl Query {
             let bearing = similarity.filter(|it| *it >= Query::NEAR).unwrap_or_default().max(shared / greatest);
             let halvings = self.now.since(note.at).as_secs_f64() / half_life.duration().as_secs_f64().max(1e-9);
             let weight = f64::from(note.importance) / f64::from(Memory::MAX_IMPORTANCE);
-            let score = relevance * bearing + recency * 0.5_f64.powf(halvings) + importance * weight;
+            let score = bearing * (relevance + recency * 0.5_f64.powf(halvings) + importance * weight);
             (bearing > 0.0).then_some(Match { note, score })
         });
         let mut matches: Vec<Match> = scored.collect();

@@ -28,7 +28,8 @@ pub struct Memory {
 pub struct Memories(Arc<VecDeque<Arc<Memory>>>);
 
 /// How many memories an agent keeps, and how it picks those that it recalls. Each is scored from 0 to 1 on relevance,
-/// recency and importance, and the scores are added by these weights.
+/// recency and importance, and the scores are added by these weights. For a lasting memory, the last two count only in
+/// proportion to the first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -86,18 +86,20 @@ async fn memories_are_each_agent_s_own_and_reach_its_model() {
 
 #[tokio::test(start_paused = true)]
 async fn each_weight_and_the_half_life_change_what_comes_first() {
-    for (settings, expected) in [
-        (json!({ "relevance": 9 }), "Ada Lovell is kind."),
-        (json!({ "importance": 9 }), "Ada is a key account."),
-        (json!({ "recency": 9 }), "Ada has called."),
-        (json!({ "recency": 9, "importance": 2, "half_life": "3000d" }), "Ada is a key account."),
+    for (settings, cue, expected) in [
+        (json!({}), "Ada Lovell", "Ada Lovell is kind."),
+        (json!({ "relevance": 0 }), "Ada Lovell", "Ada has called."),
+        (json!({ "importance": 9 }), "Ada Lovell", "Ada is a key account."),
+        (json!({ "recency": 9 }), "Ada Lovell", "Ada has called."),
+        (json!({}), "Ada", "Ada has called."),
+        (json!({ "half_life": "3000d" }), "Ada", "Ada is a key account."),
     ] {
         let played = play(desk(and(settings.clone(), json!({ "shown": 1 })), json!({}))).await;
         for (text, importance) in [("Ada Lovell is kind.", 2), ("Ada is a key account.", 10), ("Ada has called.", 2)] {
             tokio::time::sleep(Duration::from_secs(30 * 86_400)).await;
             played.engine.remember("default", text, importance).await.unwrap();
         }
-        assert_eq!(recalled(&played, "Ada Lovell").await, [expected], "{settings}");
+        assert_eq!(recalled(&played, cue).await, [expected], "{settings}");
     }
 }
 
