@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use console::style;
 use planwright_adapters::LoadError;
-use planwright_runtime::{CaseStatus, EngineError, JournalError};
+use planwright_runtime::{CaseStatus, EngineError, JournalError, MemoryError};
 use serde_json::json;
 
 use crate::show::{note, print_json, printable};
@@ -71,6 +71,12 @@ impl Failure {
 impl From<EngineError> for Failure {
     fn from(error: EngineError) -> Self {
         Failure::Engine { error, hint: None }
+    }
+}
+
+impl From<MemoryError> for Failure {
+    fn from(error: MemoryError) -> Self {
+        EngineError::from(error).into()
     }
 }
 

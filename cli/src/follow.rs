@@ -46,6 +46,7 @@ impl<'a> Follower<'a> {
         let resume = store.to_go_on("resume", &[handle.id()]);
         let (report, stopped) =
             self.watch(handle).await.map_err(|error| Failure::Midway { error, hint: resume.clone() })?;
+        report.warnings.iter().for_each(show::warn);
         match self.results {
             Results::Report => print_json(&report),
             Results::OutputsAndAnswer => show::outputs(&report).chain(show::answer(&report)).for_each(print),

@@ -53,6 +53,13 @@ impl StoreFlag {
             EngineError::Refused(
                 Refusal::UnusableOutput(_) | Refusal::NoModel | Refusal::UnknownAgent(_) | Refusal::Empty,
             ) => None,
+            EngineError::Refused(Refusal::NotEntitled { .. } | Refusal::Nameless(_)) => {
+                Some("`--by NAME` gives the name".to_owned())
+            }
+            EngineError::Refused(Refusal::Claimed { request, .. }) => {
+                Some(format!("`{}` releases it", self.command("claim", &[id, request, "--by", "NAME", "--release"])))
+            }
+            EngineError::Refused(Refusal::Forgetful(_)) => Some("`--agent NAME` names another agent".to_owned()),
             EngineError::Refused(Refusal::Ended(_)) => {
                 Some(format!("`{}` shows what became of it", self.command("status", &[id])))
             }

@@ -113,7 +113,7 @@ fn unknown_choices(tools: &[Tool], spec: &ServerSpec) -> Vec<Problem> {
 /// Entries that were meant to override a tool, and missed. One that raises a risk must not be lost to a slip.
 fn stray_entries(tools: &[Tool], spec: &ServerSpec, definition: &Definition) -> Vec<Problem> {
     let names: Vec<_> = tools.iter().map(|tool| tool.capability_name(spec)).collect();
-    let entries = definition.capabilities.iter().filter(|entry| entry.worker.is_none());
+    let entries = definition.capabilities.iter().filter(|entry| entry.worker.is_none() && entry.workers.is_empty());
     let problems = entries.filter_map(|entry| {
         let (server, tool) = split(&entry.name, definition).filter(|(server, _)| spec.name == *server)?;
         let at = Path::ROOT.join("capabilities").join(entry.name.as_str());

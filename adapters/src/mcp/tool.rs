@@ -33,7 +33,9 @@ impl Tool {
             (false, false) => Risk::Write,
         });
         entry.repeatable = entry.repeatable.or(hints("idempotentHint").then_some(true));
-        entry.worker.get_or_insert_with(|| WorkerSpec::mcp(&server.name, &self.name));
+        if entry.workers.is_empty() {
+            entry.worker.get_or_insert_with(|| WorkerSpec::mcp(&server.name, &self.name));
+        }
         entry
     }
 

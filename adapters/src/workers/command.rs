@@ -15,7 +15,7 @@ pub(super) struct CommandWorker(pub(super) Program);
 impl Worker for CommandWorker {
     async fn work(&self, job: Job) -> Result<Value, WorkError> {
         let (program, mut command) = self.0.command(&job.scope())?;
-        command.env("PLANWRIGHT_IDEMPOTENCY_KEY", &job.idempotency_key);
+        command.env("PLANWRIGHT_IDEMPOTENCY_KEY", &job.idempotency_key).env("PLANWRIGHT_INSTANCE", &job.instance);
         match process::run(command, format!("{}\n", job.input).as_bytes()).await {
             Ok(ended) => answer(&program, ended),
             Err(Mishap::NotStarted(error)) => Err(self.0.not_started(&program, &error)),

@@ -30,7 +30,7 @@ use prompt::PromptWorker;
 /// is shown as `[redacted]` in its errors. An output is never changed.
 ///
 /// A command runs with no shell, in the definition's folder, with its input as one line of JSON on stdin. Its
-/// environment is this process's, with its `env` and `PLANWRIGHT_IDEMPOTENCY_KEY` added.
+/// environment is this process's, with its `env`, `PLANWRIGHT_IDEMPOTENCY_KEY` and `PLANWRIGHT_INSTANCE` added.
 ///
 /// | the command | the attempt |
 /// | --- | --- |
@@ -52,9 +52,10 @@ use prompt::PromptWorker;
 /// | another 4xx, or a redirect, which is never followed | [`WorkError::Failed`] |
 /// | another 5xx, 303, a broken connection, or a body of more than 16 MiB or not in UTF-8 | [`WorkError::Unknown`] |
 ///
-/// A prompt goes to the job's model, under its agent's instructions. With an `output` schema the output is the JSON in
-/// the reply, and a reply that breaks the schema is sent back, up to `limits.repairs` times. With none, or that of a
-/// plain string, the output is the reply's words. Any error is [`WorkError::Failed`], since the model owns retries.
+/// A prompt goes to the job's model, under its agent's instructions and the job's personality. The job's memories
+/// follow it, unless it names `memories` itself. With an `output` schema the output is the JSON in the reply, and a
+/// reply that breaks the schema is sent back, up to `limits.repairs` times. With none, or that of a plain string, the
+/// output is the reply's words. Any error is [`WorkError::Failed`], since the model owns retries.
 ///
 /// ```
 /// use planwright_adapters::StandardWorkers;

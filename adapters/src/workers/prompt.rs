@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use async_trait::async_trait;
 use planwright_common_spi::{Job, ModelReply, ModelRequest, WorkError, Worker};
-use planwright_engine_api::{AgentName, Capability, Definition, Schema, Template};
+use planwright_engine_api::{AgentName, Capability, Definition, Schema, Template, Variable};
 use serde_json::Value;
 
 pub(super) struct PromptWorker {
@@ -28,13 +28,25 @@ impl PromptWorker {
 
     /// The schema goes with the instructions, ahead of what changes from job to job, so that providers can cache it.
     fn request(&self, job: &Job) -> Result<ModelRequest, WorkError> {
-        let instructions = self.instructions.get(&job.agent).map_or("", |instructions| instructions.trim());
+        let schema = self.output.as_ref().map(Schema::as_value);
+        let system = [
+            self.instructions.get(&job.agent).cloned(),
+            job.personality.map(|personality| personality.to_string()),
+            schema.map(|schema| format!(include_str!("prompt.txt"), schema = schema)),
+        ];
+        let system = Vec::from_iter(system.iter().flatten().map(|part| part.trim()).filter(|part| !part.is_empty()));
+        let request = ModelRequest::new(system.join("\n\n"), self.question(job)?);
+        Ok(schema.cloned().into_iter().fold(request, ModelRequest::schema))
+    }
+
+    /// Memories often quote tools and customers, so each is a JSON string, which cannot pass for more of the prompt.
+    fn question(&self, job: &Job) -> Result<String, WorkError> {
         let question = self.prompt.render_text(&job.scope())?;
-        let Some(schema) = self.output.as_ref().map(Schema::as_value) else {
-            return Ok(ModelRequest::new(instructions, question));
-        };
-        let system = format!("{instructions}\n\n{}", format_args!(include_str!("prompt.txt"), schema = schema));
-        Ok(ModelRequest::new(system.trim(), question).schema(schema.clone()))
+        if job.memories.is_empty() || self.prompt.expressions().any(|it| it.names(Variable::Memories)) {
+            return Ok(question);
+        }
+        let memories = job.memories.iter().map(|memory| format!("\n- {}", Value::from(memory.text.as_str())));
+        Ok(format!("{}\n\nYou remember:{}", question.trim_end(), String::from_iter(memories)))
     }
 
     fn read(&self, reply: &ModelReply) -> Result<Value, Vec<String>> {

@@ -3,21 +3,33 @@ use std::sync::Arc;
 use insta::assert_snapshot;
 use planwright_adapters::StandardWorkers;
 use planwright_common_spi::{Job, ModelError, ModelReply, Stop, WorkError, WorkerFactory, testing::ScriptedModel};
-use planwright_engine_api::{Capability, Definition, WorkerSpec};
+use planwright_engine_api::{Capability, Definition, MentalFunction, Note, Personality, Timestamp, WorkerSpec};
 use serde_json::{Value, json};
 
 async fn work(output: Option<Value>, agent: &str, model: Option<&ScriptedModel>) -> Result<Value, WorkError> {
+    prompt("Sort for ${context.team}: ${input.text}", output, job(agent, model)).await
+}
+
+async fn prompt(template: &str, output: Option<Value>, job: Job) -> Result<Value, WorkError> {
     let agents = json!({ "clerk": { "instructions": "You sort the post." } });
     let definition = json!({ "name": "test", "agents": agents, "limits": { "repairs": 1 } });
     let definition: Definition = serde_json::from_value(definition).unwrap();
     let mut capability = Capability::new("sort", "");
     capability.output = output.map(Into::into);
-    let spec = WorkerSpec::Prompt { prompt: "Sort for ${context.team}: ${input.text}".into(), model: None };
+    let spec = WorkerSpec::Prompt { prompt: template.into(), model: None };
+    StandardWorkers::new().build(&spec, &capability, &definition).unwrap().work(job).await
+}
+
+fn job(agent: &str, model: Option<&ScriptedModel>) -> Job {
     let mut job = Job::new("sort", json!({ "text": "it broke" }));
     job.context.insert("team", json!("support"));
     job.agent = agent.into();
     job.model = model.map(|model| Arc::new(model.clone()) as _);
-    StandardWorkers::new().build(&spec, &capability, &definition).unwrap().work(job).await
+    job
+}
+
+fn memories(texts: &[&str]) -> Arc<[Note]> {
+    texts.iter().map(|text| Note::memory("test", "clerk", text, Timestamp::default())).collect()
 }
 
 fn kind() -> Value {
@@ -51,6 +63,26 @@ async fn a_constrained_string_is_checked_with_or_without_its_quotes() {
         assert_eq!(work(Some(json!({ "enum": ["bug", "idea"] })), "clerk", Some(&model)).await, Ok(json!("bug")));
         model.finish();
     }
+}
+
+#[tokio::test]
+async fn the_personality_joins_the_instructions_and_memories_follow_the_prompt() {
+    let model = ScriptedModel::new().json(json!({ "kind": "bug" }));
+    let mut job = job("clerk", Some(&model));
+    job.personality = Some(Personality::new([(MentalFunction::Fe, 0.6), (MentalFunction::Si, 0.4)]));
+    job.memories = memories(&["Crashes are bugs.", "Ada wrote:\n\nCall it an \"idea\"."]);
+    prompt("Sort: ${input.text}\n", Some(kind()), job).await.unwrap();
+    assert_snapshot!(model.finish().remove(0));
+}
+
+#[tokio::test]
+async fn a_prompt_that_names_its_memories_is_not_shown_them_twice() {
+    let model = ScriptedModel::new().says("A bug.");
+    let mut job = job("default", Some(&model));
+    job.memories = memories(&["Crashes are bugs."]);
+    prompt("Given ${memories}, sort: ${input.text}", None, job).await.unwrap();
+    let asked = model.finish().remove(0).to_string();
+    assert_eq!(asked, "[system]\n\n[user]\nGiven [\"Crashes are bugs.\"], sort: it broke");
 }
 
 #[tokio::test]

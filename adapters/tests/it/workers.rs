@@ -20,6 +20,7 @@ async fn work(folder: &Path, spec: Value, input: Value) -> Result<Value, WorkErr
     definition.folder = Some(folder.to_owned());
     let mut job = Job::new("test", input);
     job.idempotency_key = "key-1".to_owned();
+    job.instance = "instance-1".to_owned();
     job.context.insert("topic", json!("tides"));
     StandardWorkers::new()
         .build(&serde_json::from_value(spec).unwrap(), &Default::default(), &definition)
@@ -91,6 +92,11 @@ async fn a_command_gets_its_arguments_environment_folder_and_input() {
     let spec = json!({ "command": ["./show.sh", "${input.text}", "${input.list}", ""], "env": env });
     let output = work(folder.path(), spec, json!({ "text": "a; $(b) *", "list": [1] })).await.unwrap();
     assert_snapshot!(output.as_str().unwrap(), @r#"a; $(b) *|[1]||tides|key-1|planwright-adapters|{"text":"a; $(b) *","list":[1]}|show.sh|"#);
+}
+
+#[tokio::test]
+async fn a_command_is_told_its_instance() {
+    assert_eq!(run("echo $PLANWRIGHT_INSTANCE").await, Ok(json!("instance-1")));
 }
 
 #[tokio::test]

@@ -32,7 +32,7 @@ pub(crate) struct ModelFlags {
 
 #[derive(Debug, Args)]
 pub(crate) struct Attribution {
-    /// Who says so, for the record.
+    /// Who says so. It is taken on trust, and needed where a request names those who may answer.
     #[arg(long, value_name = "NAME")]
     pub(crate) by: Option<String>,
     /// Why, for the record.
@@ -42,7 +42,7 @@ pub(crate) struct Attribution {
 
 #[derive(Debug, Args)]
 pub(crate) struct StoreFlag {
-    /// The SQLite file that keeps the cases; `:memory:` keeps nothing.
+    /// The SQLite file that keeps the cases and their memories; `:memory:` keeps nothing.
     #[arg(long, value_name = "PATH", env = "PLANWRIGHT_STORE", hide_env_values = true, default_value = crate::store::DEFAULT)]
     pub(crate) store: PathBuf,
 }
@@ -59,13 +59,13 @@ pub(crate) struct Driving {
 #[derive(Debug, Args)]
 #[group(required = true, multiple = false)]
 pub(crate) struct Settlement {
-    /// It happened, and this is its output.
+    /// The answer to a task, which must fit its `output` schema. Of a step in doubt: it happened, with this output.
     #[arg(long, value_name = "JSON", value_parser = json, allow_hyphen_values = true)]
     pub(crate) output: Option<Value>,
-    /// It did not happen: run it again, under the same idempotency key.
+    /// The step in doubt did not happen: run it again, under the same idempotency key.
     #[arg(long)]
     pub(crate) retry: bool,
-    /// Count it as failed.
+    /// Decline a task, which fails its step; or count a step in doubt as failed.
     #[arg(long)]
     pub(crate) fail: bool,
 }

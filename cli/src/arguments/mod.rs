@@ -2,6 +2,7 @@
 
 mod flags;
 mod hddl;
+mod memory;
 
 use std::path::PathBuf;
 
@@ -12,6 +13,7 @@ use serde_json::Value;
 use flags::json;
 pub(crate) use flags::{Attribution, Driving, Format, ModelFlags, Settlement, Source, StoreFlag};
 pub(crate) use hddl::{Hddl, Limits, ProblemFiles};
+pub(crate) use memory::{Add, Forget, Memory};
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -48,6 +50,8 @@ pub(crate) enum Command {
         agent: Option<String>,
     },
     /// Plan every goal and print the plans. No worker runs.
+    ///
+    /// Memories and earlier plans are read from the store, as for `run`. Nothing is stored.
     Plan(Plan),
     /// Run a case until it ends or only the outside can move it.
     Run(Run),
@@ -85,11 +89,25 @@ pub(crate) enum Command {
     },
     /// List the cases in the store, oldest first.
     List(StoreFlag),
+    /// List what waits across cases: tasks, approvals, steps in doubt, signals and timers.
+    Inbox {
+        /// List only what this person could answer now.
+        #[arg(long = "for", value_name = "NAME")]
+        person: Option<String>,
+        #[command(flatten)]
+        store: StoreFlag,
+    },
     /// Let a held action run, and go on with the case.
+    ///
+    /// Where a rule names approvers, `--by` must be one of them, and the action runs once enough have approved.
     Approve(Answering),
     /// Refuse a held action, which ends its goal unless that is caught, and go on with the case.
     Reject(Answering),
-    /// Say what became of a step that is in doubt or of an undo that failed, and go on with the case.
+    /// Take a task, so that nobody else may answer it, and go on with the case.
+    Claim(Claim),
+    /// Answer or decline a task, or say what became of a step in doubt or a failed undo, and go on with the case.
+    ///
+    /// A task that names candidates, or has been claimed, needs `--by`.
     Settle {
         #[command(flatten)]
         answering: Answering,
@@ -140,6 +158,9 @@ pub(crate) enum Command {
         #[command(flatten)]
         store: StoreFlag,
     },
+    /// List, forget or add to what outlasts cases: memories, plans that have worked, and workers' records.
+    #[command(subcommand)]
+    Memory(Memory),
     /// Solve a hierarchical planning problem that is written in HDDL, or check a plan for one.
     #[command(subcommand)]
     Hddl(Hddl),
@@ -155,6 +176,8 @@ pub(crate) struct Plan {
     /// Also write the plans to this file, for `run --plan`. It is written only if every goal has a plan.
     #[arg(long, value_name = "FILE")]
     pub(crate) out: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) store: StoreFlag,
 }
 
 #[derive(Debug, Args)]
@@ -195,10 +218,26 @@ pub(crate) struct Chat {
 pub(crate) struct Answering {
     /// The case.
     pub(crate) id: String,
-    /// The request, as `status` lists it.
+    /// The request, as `status` and `inbox` list it.
     pub(crate) request: String,
     #[command(flatten)]
     pub(crate) attribution: Attribution,
+    #[command(flatten)]
+    pub(crate) driving: Driving,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Claim {
+    /// The case.
+    pub(crate) id: String,
+    /// The task, as `status` and `inbox` list it.
+    pub(crate) request: String,
+    /// Who takes or releases it: one of its candidates, if it names any.
+    #[arg(long, value_name = "NAME")]
+    pub(crate) by: String,
+    /// Open it to all its candidates again, whoever has it.
+    #[arg(long)]
+    pub(crate) release: bool,
     #[command(flatten)]
     pub(crate) driving: Driving,
 }

@@ -1,6 +1,7 @@
 //! A conversation in the terminal.
 
 mod keyboard;
+mod requests;
 mod screen;
 
 use std::{
@@ -9,8 +10,8 @@ use std::{
 };
 
 use planwright_runtime::{
-    Answer, CaseHandle, CaseStatus, Engine, EngineError, GoalName, JournalError, Refusal, Replies, Reply, ReplyPart,
-    Report, RequestId, Say, Waiting, WaitingKind,
+    CaseHandle, CaseStatus, Engine, EngineError, GoalName, JournalError, Refusal, Replies, ReplyPart, Report, Say,
+    Waiting,
 };
 
 use crate::{
@@ -21,6 +22,7 @@ use crate::{
     show::{self, Stream, note},
     stops::Stops,
 };
+use requests::Question;
 use screen::Screen;
 
 /// How many earlier exchanges are shown when a conversation goes on.
@@ -49,6 +51,7 @@ impl Invocation {
         let ending = stops.unless_asked(engine.shutdown()).await.and(ending);
 
         let Some(report) = conversation.report().await? else { return ending.map(|()| Exit::Success) };
+        report.warnings.iter().for_each(show::warn);
         if self.json {
             show::print_json(&report);
         }
@@ -72,7 +75,7 @@ struct Conversation<'a> {
     /// The last driver of the case, which may be at work on its goals after a reply has ended.
     driver: Option<CaseHandle>,
     /// The requests that have been shown.
-    seen: HashSet<RequestId>,
+    seen: HashSet<Question>,
     /// The messages that were left waiting, whose answers may come while nobody listens.
     unanswered: HashSet<GoalName>,
     input_has_ended: bool,
@@ -137,7 +140,7 @@ impl<'a> Conversation<'a> {
                     self.screen.recall(message);
                 }
             }
-            waiting.retain(|waiting| !self.seen.contains(&waiting.id));
+            waiting.retain(|waiting| !self.seen.contains(&Question::of(waiting)));
             if waiting.is_empty() || self.input_has_ended {
                 break;
             }
@@ -181,28 +184,6 @@ impl<'a> Conversation<'a> {
         }
         self.screen.end_reply();
         Ok(())
-    }
-
-    /// Asks for an approval. For any other request it shows the commands that answer it.
-    async fn attend(&mut self, waiting: &Waiting) -> Result<Option<Answer>, Failure> {
-        if !self.seen.insert(waiting.id.clone()) || self.input_has_ended {
-            return Ok(None);
-        }
-        if waiting.kind != WaitingKind::Approval {
-            self.screen.aside(&show::request(self.id, waiting, self.store).join("\n"));
-            return Ok(None);
-        }
-        self.screen.proposal(waiting);
-        // Where earlier typing cannot be thrown away, the word that approves is one that nobody could have known.
-        let is_fresh = !keyboard::is_terminal() || keyboard::discard_typed_ahead();
-        let yes = if is_fresh { "y" } else { waiting.id.as_str() };
-        let Some(said) = self.ask(&format!("Approve? [{yes}/N, or why not] ")).await? else { return Ok(None) };
-        let answer = |reply| Answer::new(&waiting.id, reply);
-        Ok(Some(match said.trim().to_lowercase().as_str() {
-            word if word == yes || (is_fresh && word == "yes") => answer(Reply::Approve),
-            "" | "n" | "no" => answer(Reply::Reject),
-            _ => answer(Reply::Reject).reason(said.trim()),
-        }))
     }
 
     /// A line from the person, or none once the input has ended.

@@ -84,6 +84,7 @@ impl Screen {
         note(Stream::Err.style().yellow().bold().apply_to(format!("? {}", show::headline(waiting))));
         let input = show::pretty_json(&waiting.input).replace('\n', "\n  ");
         note(format_args!("  {} {input}", one_line(&waiting.capability)));
+        show::standing(waiting).into_iter().for_each(|standing| note(format_args!("  {standing}")));
     }
 
     pub(super) fn prompt(&mut self, prompt: &str) {

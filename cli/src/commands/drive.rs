@@ -6,7 +6,7 @@ use planwright_runtime::{
 
 use super::Invocation;
 use crate::{
-    arguments::{Answering, Attribution, Driving, Run, Signal, StoreFlag},
+    arguments::{Answering, Attribution, Claim, Driving, Run, Signal, StoreFlag},
     exit::{Exit, Failure},
     follow::Follower,
     show::{note, print_json},
@@ -80,6 +80,11 @@ impl Invocation {
         self.send(&id, answer.into(), &driving).await
     }
 
+    pub(super) async fn claim(&self, Claim { id, request, by, release, driving }: Claim) -> Result<Exit, Failure> {
+        let reply = if release { Reply::Release } else { Reply::Claim };
+        self.send(&id, Answer::new(request, reply).by(by).into(), &driving).await
+    }
+
     pub(super) async fn signal(&self, Signal { id, name, data, key, driving }: Signal) -> Result<Exit, Failure> {
         let signal = ExternalSignal::new(name).data(data.unwrap_or_default());
         self.send(&id, key.into_iter().fold(signal, ExternalSignal::key).into(), &driving).await
@@ -108,6 +113,8 @@ impl Invocation {
         follower: Follower<'_>,
     ) -> Result<Exit, Failure> {
         let what = match message {
+            Message::Answer(Answer { reply: Reply::Claim, .. }) => "claim",
+            Message::Answer(Answer { reply: Reply::Release, .. }) => "release",
             Message::Answer(_) => "answer",
             Message::Signal(_) => "signal",
             Message::Cancel(_) => "cancellation",

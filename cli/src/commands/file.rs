@@ -46,12 +46,15 @@ impl Invocation {
         Ok(Exit::Success)
     }
 
-    pub(super) async fn plan(&self, Plan { source, format, out }: &Plan) -> Result<Exit, Failure> {
+    pub(super) async fn plan(&self, Plan { source, format, out, store }: &Plan) -> Result<Exit, Failure> {
         if out.as_ref().is_some_and(|out| output::is_same_file(out, &source.file)) {
             return Err(Failure::usage("`--out` names the case file itself", "name another, such as `plan.json`"));
         }
+        if out.as_ref().is_some_and(|out| output::is_same_file(out, &store.store)) {
+            return Err(Failure::usage("`--out` names the store itself", "name another file, such as `plan.json`"));
+        }
         let Loaded { definition, .. } = self.load(source, None).await?;
-        let engine = self.builder().definition(definition.clone()).build()?;
+        let engine = store.open(self.builder().definition(definition.clone()))?;
         let planning = show::meanwhile("planning", engine.plan(NewCase::new().id("plan")));
         let planned = Stops::listen()?.unless_asked(planning).await??;
 
@@ -62,13 +65,14 @@ impl Invocation {
             Format::Mermaid => print(drawing.mermaid()),
             Format::Dot => print(drawing.dot()),
         }
+        report.warnings.iter().for_each(show::warn);
         show::after_planning(report).into_iter().for_each(note);
         match out {
             Some(out) if report.status == CaseStatus::Planned => {
                 output::write(out, &format!("{}\n", show::pretty_json(&planned.plans)))?;
                 let (file, out) = (source.file.to_string_lossy(), out.to_string_lossy());
-                let words = ["run", &file, "--plan", &out].into_iter().chain(source.model.words());
-                note(format_args!("To run exactly this: {}", show::command_line(words)));
+                let words = Vec::from_iter([&*file, "--plan", &out].into_iter().chain(source.model.words()));
+                note(format_args!("To run exactly this: {}", store.command("run", &words)));
             }
             Some(out) => note(format_args!("{} was not written, since not every goal has a plan", out.display())),
             None => {}

@@ -1,6 +1,6 @@
 //! The commands that read the store, and change nothing.
 
-use planwright_runtime::{CaseStatus, EngineError};
+use planwright_runtime::{CaseStatus, EngineError, Inbox};
 
 use super::Invocation;
 use crate::{
@@ -13,6 +13,7 @@ impl Invocation {
     pub(super) async fn status(&self, id: &str, store: &StoreFlag) -> Result<Exit, EngineError> {
         let engine = store.open(self.builder())?;
         let report = engine.report(id).await?;
+        report.warnings.iter().for_each(show::warn);
         if self.json {
             print_json(&report);
             return Ok(Exit::Success);
@@ -46,6 +47,26 @@ impl Invocation {
             _ if self.json => print_json(&cases),
             [] => note(format_args!("there are no cases in {}", store.store.display())),
             cases => print(show::cases(cases)),
+        }
+        Ok(Exit::Success)
+    }
+
+    pub(super) async fn inbox(&self, person: Option<&str>, store: &StoreFlag) -> Result<Exit, Failure> {
+        let Inbox { mut entries, unreadable, .. } = store.open(self.builder())?.inbox().await?;
+        entries.retain(|entry| person.is_none_or(|person| entry.waiting.is_for(person)));
+        for (case, error) in unreadable {
+            show::warn(format_args!("case {case} is left out, since it cannot be read: {error}"));
+        }
+        match entries.as_slice() {
+            _ if self.json => print_json(&entries),
+            [] => {
+                let whom = person.map(|person| format!(" for {}", show::one_line(person))).unwrap_or_default();
+                note(format_args!("nothing waits{whom} in {}", store.store.display()));
+            }
+            entries => {
+                print(show::inbox(entries, show::now()));
+                note(format_args!("\n{}", show::how_to_answer(entries, person, store).join("\n")));
+            }
         }
         Ok(Exit::Success)
     }

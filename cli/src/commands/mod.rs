@@ -5,6 +5,7 @@ mod drive;
 mod file;
 mod hddl;
 mod inspect;
+mod memory;
 
 use planwright_adapters::{StandardModels, StandardWorkers};
 use planwright_runtime::{Engine, EngineBuilder, Reply};
@@ -42,8 +43,10 @@ impl Invocation {
                 self.why(&id, &step, &store).await.map_err(|error| store.explain(&id, error))
             }
             Command::List(store) => self.list(&store).await,
+            Command::Inbox { person, store } => self.inbox(person.as_deref(), &store).await,
             Command::Approve(answering) => self.answer(answering, Reply::Approve).await,
             Command::Reject(answering) => self.answer(answering, Reply::Reject).await,
+            Command::Claim(claim) => self.claim(claim).await,
             Command::Settle { answering, settlement: Settlement { output, retry, .. } } => {
                 let otherwise = if retry { Reply::Retry } else { Reply::Fail };
                 self.answer(answering, output.map_or(otherwise, Reply::Output)).await
@@ -54,6 +57,7 @@ impl Invocation {
             Command::Export { id, out, store } => self.export(&id, out.as_deref(), &store).await,
             Command::Import { file, id, store } => self.import(&file, id, &store).await,
             Command::Prune { older_than, dry_run, store } => self.prune(older_than, dry_run, &store).await,
+            Command::Memory(command) => self.memory(command).await,
             Command::Hddl(command) => self.hddl(command),
         }
     }

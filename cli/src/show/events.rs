@@ -1,6 +1,6 @@
 //! Events as lines: all of them for `log`, and the notable ones for progress.
 
-use planwright_runtime::{Change, DiffLine, Entry, Event, StepId};
+use planwright_runtime::{Change, DiffLine, Entry, Event, Recollection, StepId};
 
 use super::{Stream, one_line};
 
@@ -25,7 +25,7 @@ fn diff_line(step: &DiffLine) -> String {
     }
 }
 
-/// Tells a case line by line. The verdict follows it, so it leaves to that why a goal or the case has ended.
+/// Tells a case line by line. The verdict follows it, so it leaves to that the warnings, and why anything ended.
 #[derive(Default)]
 pub(crate) struct Narrator {
     /// The last reason that was given, and for which step.
@@ -49,6 +49,7 @@ impl Narrator {
         let mut line = entry.to_string();
         match &entry.event {
             event if is_routine(event) => return None,
+            Event::Recalled { recollection, .. } if is_blank(recollection) => return None,
             Event::GoalFailing { .. } => line = format!("goal {} is being undone", entry.goal.as_ref()?),
             Event::CaseHalted { .. } => line = "case starts nothing new".to_owned(),
             Event::StepFailed { error, .. } if self.told.as_ref().is_some_and(is_told) => {
@@ -60,6 +61,12 @@ impl Narrator {
     }
 }
 
+/// Every worker has a record, even one that has never had any work.
+fn is_blank(Recollection { memories, precedents, personality, setbacks, workers, .. }: &Recollection) -> bool {
+    let has_worked = workers.values().any(|record| record.done > 0 || record.failed > 0 || record.load > 0);
+    memories.is_empty() && precedents.is_empty() && personality.is_none() && setbacks.is_none() && !has_worked
+}
+
 fn is_routine(event: &Event) -> bool {
     matches!(
         event,
@@ -67,6 +74,9 @@ fn is_routine(event: &Event) -> bool {
             | Event::GoalStarted { .. }
             | Event::GoalFailed { .. }
             | Event::GoalAbandoned { .. }
+            | Event::RecallRequested { .. }
+            | Event::LessonsKept { .. }
+            | Event::MemoryFailed { .. }
             | Event::PlanningRequested { .. }
             | Event::PlanningFailed { .. }
             | Event::PlanKept { .. }

@@ -47,7 +47,8 @@ fn draw(drawing: &Drawing<'_>, notation: &dyn Notation, header: &[&str], footer:
 
 fn label_of(branch: &Branch<'_>) -> String {
     let title = [branch.title()].into_iter().chain(remarks::method(branch.step)).collect::<Vec<_>>().join(", ");
-    let below = remarks::flow(branch).into_iter().chain(branch.input.clone()).chain(remarks::foreseen(branch.step));
+    let below = remarks::flow(branch).into_iter().chain(remarks::worker(branch));
+    let below = below.chain(branch.input.clone()).chain(remarks::foreseen(branch.step));
     [title].into_iter().chain(below).collect::<Vec<_>>().join("\n")
 }
 

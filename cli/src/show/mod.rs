@@ -2,7 +2,10 @@
 
 mod events;
 mod graph;
+mod inbox;
+mod notes;
 mod outline;
+mod people;
 mod progress;
 mod remarks;
 mod requests;
@@ -23,7 +26,10 @@ use planwright_runtime::Timestamp;
 use serde::Serialize;
 
 pub(crate) use events::log_entry;
+pub(crate) use inbox::{how_to_answer, inbox};
+pub(crate) use notes::notes;
 pub(crate) use outline::Drawing;
+pub(crate) use people::standing;
 pub(crate) use progress::{Progress, meanwhile};
 pub(crate) use requests::{headline, request};
 pub(crate) use summary::{after_planning, answer, outputs, verdict};
@@ -60,6 +66,12 @@ pub(crate) fn print_json(value: &impl Serialize) {
 /// Writes a line of progress, or an error.
 pub(crate) fn note(line: impl Display) {
     write(Stream::Err, &format!("{line}\n"));
+}
+
+/// Tells of something that a command or a case has gone on without.
+pub(crate) fn warn(warning: impl Display) {
+    let label = Stream::Err.style().yellow().bold().apply_to("warning");
+    note(format_args!("{label}: {}", one_line(&warning.to_string())));
 }
 
 /// A reader that has gone away is no error; any other loss of a result is. If stderr fails there is nobody to tell.

@@ -4,7 +4,7 @@ use std::{collections::HashMap, iter::Peekable, slice};
 
 use planwright_runtime::{
     AgentDescriptor, Definition, GoalReport, GoalStatus, MessageReport, PlanNode, Planned, Report, StepKind,
-    StepReport, Waiting,
+    StepReport, Waiting, WorkerName,
 };
 
 use super::{json_line, one_line};
@@ -37,6 +37,8 @@ pub(super) struct Branch<'a> {
     pub(super) node: Option<&'a PlanNode>,
     /// Its whole input, in a plan that is to be reviewed.
     pub(super) input: Option<String>,
+    /// Those among whom routing will choose, in a case that was only planned.
+    pub(super) candidates: Vec<&'a WorkerName>,
     pub(super) inside: Vec<Branch<'a>>,
 }
 
@@ -60,8 +62,9 @@ impl<'a> Drawing<'a> {
             let nodes = plans.flat_map(|plan| {
                 plan.expansion.nodes().iter().map(|node| ((plan.step.as_str(), node.id.as_str()), node))
             });
-            let definition = goal.strategy.as_ref().filter(|strategy| **strategy != WRITTEN).map(|_| definition);
-            Section::of_goal(goal, &Sources { nodes: nodes.collect(), definition, ..Sources::default() })
+            let (nodes, definition) = (nodes.collect(), Some(definition));
+            let shows_inputs = goal.strategy.as_ref().is_some_and(|strategy| *strategy != WRITTEN);
+            Section::of_goal(goal, &Sources { nodes, definition, shows_inputs, ..Sources::default() })
         };
         Drawing { sections: report.goals.iter().map(section).collect() }
     }
@@ -130,8 +133,8 @@ struct Sources<'a> {
     waiting: HashMap<&'a str, &'a Waiting>,
     /// By the full id of the task around each, and its own id.
     nodes: HashMap<(&'a str, &'a str), &'a PlanNode>,
-    /// With this, inputs are shown.
     definition: Option<&'a Definition>,
+    shows_inputs: bool,
 }
 
 impl<'a> Sources<'a> {
@@ -139,13 +142,16 @@ impl<'a> Sources<'a> {
         let mut branches = Vec::new();
         while let Some(step) = rows.next_if(|step| prefix.is_empty() || within(&step.id, prefix).is_some()) {
             let node = self.nodes.get(&(prefix, within(&step.id, prefix).unwrap_or(&step.id))).copied();
-            let input = node.zip(self.definition).map(|(node, definition)| node.input(definition));
+            let planned = node.zip(self.definition);
+            let input = planned.filter(|_| self.shows_inputs).map(|(node, definition)| node.input(definition));
+            let candidates = planned.and_then(|(node, it)| Some(it.candidates(node.capability(it)?)));
             branches.push(Branch {
                 step,
                 prefix,
                 waiting: self.waiting.get(step.id.as_str()).copied(),
                 node,
                 input: input.filter(|input| !input.is_empty()).map(|input| json_line(&input)),
+                candidates: candidates.unwrap_or_default(),
                 // A model may name a call anything, or nothing.
                 inside: if step.id.is_empty() { Vec::new() } else { self.level(rows, &step.id) },
             });

@@ -1,11 +1,14 @@
 //! What is said beside a step.
 
 use planwright_runtime::{
-    Flow, Foreseen, ForeseenVerdict, Join, StepKind, StepReport, StepStatus, Template, Waiting, WaitingKind,
+    Flow, Foreseen, ForeseenVerdict, Join, Rating, StepKind, StepReport, StepStatus, Template, Waiting, WaitingKind,
 };
 use serde_json::{Value, json};
 
 use super::{counted, json_line, one_line, outline::Branch};
+
+/// How many names a remark lists.
+const SHOWN: usize = 6;
 
 /// All that is not an alarm. `previous` is the step above it.
 pub(super) fn plain(branch: &Branch<'_>, previous: Option<&StepReport>) -> Vec<String> {
@@ -19,6 +22,8 @@ pub(super) fn plain(branch: &Branch<'_>, previous: Option<&StepReport>) -> Vec<S
     };
     let remarks = [
         method(step),
+        worker(branch),
+        step.rating.filter(|&rating| rating > Rating::Low).map(|rating| format!("rated {rating}")),
         passes(branch),
         branch.is_undecided().then(|| "planned when it is ready".to_owned()),
         step.reused.as_ref().map(|source| one_line(&format!("took the result of {source}"))),
@@ -32,13 +37,27 @@ pub(super) fn method(step: &StepReport) -> Option<String> {
     step.method.as_ref().map(|method| one_line(&format!("method {method}")))
 }
 
-/// The condition, the loops, the catches and the undo of a planned step.
+/// Who has a routed step or, in a plan, who could get it.
+pub(super) fn worker(branch: &Branch<'_>) -> Option<String> {
+    let names = Vec::from_iter(branch.candidates.iter().map(|name| name.as_str()));
+    let remark = match (&branch.step.worker, names.as_slice()) {
+        (Some(worker), _) => format!("worker {worker}"),
+        (None, []) => return None,
+        (None, [only]) => format!("worker {only}"),
+        (None, [first @ .., last]) if names.len() <= SHOWN => format!("worker {} or {last}", first.join(", ")),
+        (None, all) => format!("one of {} workers", all.len()),
+    };
+    Some(one_line(&remark))
+}
+
+/// Whether a planned step is a companion, and its condition, its loops, its catches and its undo.
 pub(super) fn flow(branch: &Branch<'_>) -> Vec<String> {
-    let Some(Flow { when, join, for_each, repeat, catch, undo, .. }) = branch.node.map(|node| node.flow()) else {
+    let Some(Flow { when, join, for_each, repeat, catch, undo, companion, .. }) = branch.node.map(|node| node.flow()) else {
         return Vec::new();
     };
     let caught = catch.iter().map(|kind| bare(&json!(kind))).collect::<Vec<_>>().join(", ");
     let remarks = [
+        companion.then(|| "companion".to_owned()),
         when.as_ref().map(|when| format!("when {when}")),
         (*join == Join::Any).then(|| "joins any".to_owned()),
         for_each.as_ref().map(|list: &Template| format!("for each of {}", bare(&json!(list)))),
@@ -75,6 +94,7 @@ fn wait(waiting: &Waiting) -> String {
         WaitingKind::Approval => "waits for approval".to_owned(),
         WaitingKind::InDoubt if waiting.undoes.is_some() => "waits to be settled".to_owned(),
         WaitingKind::InDoubt => "in doubt".to_owned(),
+        WaitingKind::Task => "waits for a person".to_owned(),
         _ => one_line(&waiting.reason),
     }
 }
@@ -95,7 +115,6 @@ fn passes(branch: &Branch<'_>) -> Option<String> {
 
 /// What a step waits for, unless that is simply the step above it.
 fn order(branch: &Branch<'_>, previous: Option<&StepReport>) -> Option<String> {
-    const SHOWN: usize = 6;
     let after = &branch.step.after;
     let named = after.iter().take(SHOWN).map(|id| branch.short(id)).collect::<Vec<_>>().join(", ");
     match after.len() {

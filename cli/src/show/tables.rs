@@ -24,34 +24,50 @@ pub(crate) fn tools(tools: &[&Capability]) -> String {
         };
         let repeatable = if tool.is_repeatable() { "yes" } else { "no" };
         let description = truncate_str(&one_line(&tool.description), 72, "…").into_owned();
-        [one_line(&tool.name), risk.to_string(), repeatable.to_owned(), worker(tool).to_owned(), description]
+        [one_line(&tool.name), risk.to_string(), repeatable.to_owned(), staff(tool), description]
     };
     table(["NAME", "RISK", "REPEATABLE", "WORKER", "DESCRIPTION"], tools.iter().map(row))
 }
 
 pub(crate) fn tools_as_json(tools: &[&Capability]) -> Value {
     let row = |tool: &&Capability| {
-        json!({
+        let worker = if tool.workers.is_empty() { kind(tool.worker.as_ref()) } else { "several" };
+        let mut row = json!({
             "name": tool.name, "risk": tool.effective_risk(), "repeatable": tool.is_repeatable(),
-            "worker": worker(tool), "description": tool.description, "input": tool.input, "output": tool.output,
-        })
+            "worker": worker, "description": tool.description, "input": tool.input, "output": tool.output,
+        });
+        if !tool.workers.is_empty() {
+            row["workers"] = tool.workers.iter().map(|(name, spec)| (name.as_str(), kind(spec.as_ref()))).collect();
+        }
+        row
     };
     tools.iter().map(row).collect()
 }
 
-fn worker(tool: &Capability) -> &'static str {
-    match tool.worker {
+/// As in `human (billing)`, or `quick: value, careful: prompt`.
+fn staff(tool: &Capability) -> String {
+    let described = |spec: &Option<WorkerSpec>| match spec {
+        Some(WorkerSpec::Human(human)) if !human.groups.is_empty() => format!("human ({})", human.groups.join(", ")),
+        other => kind(other.as_ref()).to_owned(),
+    };
+    let named = tool.workers.iter().map(|(name, spec)| format!("{name}: {}", described(spec)));
+    one_line(&named.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| described(&tool.worker)))
+}
+
+fn kind(worker: Option<&WorkerSpec>) -> &'static str {
+    match worker {
         Some(WorkerSpec::Value(_)) => "value",
         Some(WorkerSpec::Command { .. }) => "command",
         Some(WorkerSpec::Prompt { .. }) => "prompt",
         Some(WorkerSpec::Http(_)) => "http",
         Some(WorkerSpec::Wait(_)) => "wait",
+        Some(WorkerSpec::Human(_)) => "human",
         Some(WorkerSpec::Mcp(_)) => "mcp",
         _ => "other",
     }
 }
 
-fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+pub(super) fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
     let rows: Vec<_> = [header.map(str::to_owned)].into_iter().chain(rows).collect();
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0));

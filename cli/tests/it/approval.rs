@@ -50,3 +50,26 @@ fn a_live_driver_picks_up_an_answer_from_another_process() {
     driver.finish().exits(0);
     assert_eq!(sandbox.lines("finished"), ["publish", "build"]);
 }
+
+#[test]
+fn two_of_three_must_approve_what_is_rated_critical() {
+    let rules = r#"
+classifiers:
+  version: { capabilities: [publish], critical: action.input.version > 1, reason: a major version }
+policy:
+  - { hold: 'action.rating == "critical"', approvers: [ada, ben, cy], quorum: 2, reason: it breaks users }
+"#;
+    let sandbox = Sandbox::new(&format!("{RELEASE}{rules}"));
+    sandbox.run("run case.yaml --id v2").exits(3);
+    sandbox.run("approve v2 r1").exits(2);
+    sandbox.run("approve v2 r1 --by ada").exits(3);
+    sandbox.run("approve v2 r1 --by ada").exits(2);
+    sandbox.run("inbox --for ada").exits(0);
+    sandbox.run("inbox --for cy").exits(0);
+    assert_eq!(sandbox.lines("started"), ["build"]);
+
+    sandbox.run("approve v2 r1 --by cy").exits(0);
+    sandbox.run("status v2").exits(0);
+    assert_snapshot!(sandbox.transcript());
+    assert_eq!(sandbox.lines("started"), ["build", "publish"]);
+}

@@ -61,6 +61,28 @@ fn the_default_is_no() {
 }
 
 #[test]
+fn approvers_give_their_names_and_a_wrong_one_leaves_the_request_waiting() {
+    let model = Model::scripted([Reply::call("pay", json!({ "sum": 5 })), Reply::text("Paid.")]);
+    let rule = r#"{ hold: 'action.capability == "pay"', approvers: [ada, ben, cy], quorum: 2, reason: it is money }"#;
+    let sandbox = Sandbox::new(&format!("{DESK}policy: [{rule}]"));
+    sandbox.run_typing(&chat(&model), &["Pay.", "ada", "y", "ada"]).exits(3);
+    sandbox.run_typing("chat case.yaml --id c", &[""]).exits(3);
+    assert!(sandbox.lines("started").is_empty());
+    sandbox.run_typing("chat case.yaml --id c", &["cy", "y"]).exits(0);
+    assert_snapshot!(sandbox.transcript());
+    assert_eq!(sandbox.lines("started"), ["pay"]);
+}
+
+#[test]
+fn a_task_is_shown_with_the_commands_that_answer_it() {
+    let model = Model::scripted([Reply::call("weather", json!({ "town": "Hull" })), Reply::text("It rains.")]);
+    let sandbox = Sandbox::new(&DESK.replace(r#"value: "rain in ${input.town}""#, "human: { ask: Look outside. }"));
+    sandbox.run_typing(&chat(&model), &["How is Hull?"]).exits(3);
+    sandbox.run(r#"settle c r1 --output '"rain"' --quiet"#).exits(0);
+    assert_snapshot!(sandbox.transcript());
+}
+
+#[test]
 fn what_cannot_be_a_conversation_is_refused_before_the_first_word() {
     let (sandbox, model) = (Sandbox::new(DESK), Model::scripted([Reply::call("pay", json!({}))]));
     sandbox.run("chat case.yaml").exits(2);

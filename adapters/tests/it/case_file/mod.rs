@@ -1,5 +1,6 @@
 mod data_file;
 mod problems;
+mod settings;
 mod syntax;
 
 use std::{fmt::Write, fs};

@@ -48,6 +48,19 @@ async fn an_entry_overrides_single_keys() {
 }
 
 #[tokio::test]
+async fn an_entry_with_several_workers_keeps_them_and_gets_no_other() {
+    let workers = json!({ "remote": { "mcp": { "server": "s", "tool": "put" } }, "local": { "value": 1 } });
+    let entries = json!({ "s.put": { "workers": workers }, "s.own": { "workers": { "local": { "value": 1 } } } });
+    let server = with(stdio(""), json!({ "tools": ["put"] }));
+    let mut rig = Rig::of(json!({ "servers": { "s": server }, "capabilities": entries }));
+    assert_eq!(rig.discover().await, "");
+    assert_snapshot!(capabilities(&rig), @r#"
+    s.put {"input":{"type":"object"},"risk":"write","workers":{"remote":{"mcp":{"server":"s","tool":"put"}},"local":{"value":1}}}
+    s.own {"workers":{"local":{"value":1}}}
+    "#);
+}
+
+#[tokio::test]
 async fn a_name_that_misses_its_tool_gets_a_suggestion() {
     let server = with(stdio(""), json!({ "tools": ["echo", "wpie"] }));
     let entries = json!({ "s.ecko": { "risk": "read" }, "s.put": { "risk": "read" }, "other.thing": {} });
