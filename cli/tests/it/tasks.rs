@@ -1,6 +1,9 @@
 //! Tasks for people, and the inbox.
 
+use std::fs;
+
 use insta::assert_snapshot;
+use regex::bytes::Regex;
 use serde_json::json;
 
 use crate::{
@@ -118,6 +121,20 @@ goals:
     sandbox.run("inbox --store shop.db").exits(0);
     sandbox.run("inbox --store shop.db --for ada").exits(0);
     sandbox.run("claim v2 r1 --by ada --store shop.db").exits(2);
+    assert_snapshot!(sandbox.transcript());
+}
+
+#[test]
+fn a_damaged_case_is_a_warning_and_hides_no_other() {
+    let sandbox = Sandbox::new(PROOFREAD);
+    sandbox.run(r#"run case.yaml --id damaged --store s.db --input '{"text": "Fragile"}'"#).exits(3);
+    sandbox.run("run case.yaml --id sound --store s.db").exits(3);
+    let path = sandbox.path().join("s.db");
+    let store = fs::read(&path).unwrap();
+    fs::write(&path, Regex::new("Fragile").unwrap().replace_all(&store, b"Fragged")).unwrap();
+    sandbox.transcript();
+
+    sandbox.run("inbox --store s.db").exits(0);
     assert_snapshot!(sandbox.transcript());
 }
 
