@@ -7,7 +7,7 @@ use planwright_adapters::LoadError;
 use planwright_runtime::{CaseStatus, EngineError, JournalError, MemoryError};
 use serde_json::json;
 
-use crate::show::{note, print_json, printable};
+use crate::show::{note, one_line, print_json, printable};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Exit {
@@ -60,7 +60,12 @@ impl Failure {
             Failure::Stopped(exit) => return *exit,
             Failure::System(_) => (Exit::NothingRan, None),
         };
-        note(format_args!("{}: {}", style("error").for_stderr().red().bold(), printable(&self.to_string())));
+        let message = match &self {
+            // It may repeat the name that somebody else gave.
+            Failure::Engine { error: EngineError::Refused(refusal), .. } => one_line(&refusal.to_string()),
+            other => printable(&other.to_string()),
+        };
+        note(format_args!("{}: {message}", style("error").for_stderr().red().bold()));
         if let Some(hint) = hint {
             note(format_args!("{}: {}", style("help").for_stderr().cyan().bold(), printable(hint)));
         }

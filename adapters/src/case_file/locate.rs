@@ -15,7 +15,7 @@ pub(super) fn locate(mut problem: Problem, document: &Document) -> Option<Findin
         problem.message = format!("at line {line}, column {column} of this text: {}", problem.message);
     }
     let (mut node, mut key) = (&document.root, None);
-    let mut span = node.focus(key);
+    let (mut span, mut around) = (node.focus(key), Vec::new());
     for segment in problem.path.segments() {
         let child = match segment {
             Segment::Key(name) => {
@@ -24,10 +24,14 @@ pub(super) fn locate(mut problem: Problem, document: &Document) -> Option<Findin
             Segment::Index(index) => node.items().and_then(|items| items.get(*index)).map(|item| (item, None)),
         };
         let Some(child) = child.filter(|_| node.state == State::Sound) else { break };
+        around.push(node);
         (node, key) = child;
         span = node.focus(key);
     }
-    let follows = node.state != State::Sound || misses_a_key(&problem, node) || misses_a_name(&problem, document);
+    let follows = node.state != State::Sound
+        || misses_a_key(&problem, node)
+        || misses_a_setting(&problem, &around)
+        || misses_a_name(&problem, document);
     (!follows).then(|| Finding::of(problem, span))
 }
 
@@ -59,6 +63,21 @@ fn misses_a_key(problem: &Problem, node: &Node) -> bool {
     let words = || problem.hint.iter().chain([&problem.message]).flat_map(|text| text.split(['`', ' ', ':']));
     let set_aside = |key| node.entries().and_then(|it| it.get(key)).is_some_and(|it| it.value.state != State::Sound);
     problem.code == ProblemCode::MissingKey && words().any(set_aside)
+}
+
+/// Whether its hint is to add a setting to a map `around` it, and the author did write one, which was set aside.
+fn misses_a_setting(problem: &Problem, around: &[&Node]) -> bool {
+    fn has_lost(key: &str, node: &Node, words: &[&str]) -> bool {
+        match node.state {
+            State::Sound => node.entries().is_some_and(|it| it.iter().any(|(key, it)| has_lost(key, &it.value, words))),
+            _ => words.contains(&key),
+        }
+    }
+    let hint = problem.hint.as_deref().unwrap_or_default();
+    let Some((setting, _)) = hint.strip_prefix("add `").and_then(|rest| rest.split_once('`')) else { return false };
+    let words = Vec::from_iter(setting.split([' ', ':']));
+    let mut written = around.iter().filter_map(|node| node.entries()?.get_key_value(*words.first()?));
+    written.any(|(key, entry)| has_lost(key, &entry.value, &words))
 }
 
 /// Whether it misses a name that occurs in a part that was set aside.

@@ -41,7 +41,8 @@ impl Invocation {
 
     async fn forget(&self, Forget { ids, filter, dry_run, store, .. }: Forget) -> Result<Exit, Failure> {
         let memory = store.open(self.builder())?.memory();
-        let notes = if ids.is_empty() { memory.list(&filter.into()).await? } else { find(&*memory, &ids, &store).await? };
+        let notes =
+            if ids.is_empty() { memory.list(&filter.into()).await? } else { find(&*memory, &ids, &store).await? };
         let ids: Vec<_> = notes.iter().map(|note| note.id.clone()).collect();
         let (verb, count) = if dry_run { ("would forget", ids.len()) } else { ("forgot", memory.forget(&ids).await?) };
         self.print_notes(&notes);

@@ -52,7 +52,8 @@ pub(super) fn worker(branch: &Branch<'_>) -> Option<String> {
 
 /// Whether a planned step is a companion, and its condition, its loops, its catches and its undo.
 pub(super) fn flow(branch: &Branch<'_>) -> Vec<String> {
-    let Some(Flow { when, join, for_each, repeat, catch, undo, companion, .. }) = branch.node.map(|node| node.flow()) else {
+    let Some(Flow { when, join, for_each, repeat, catch, undo, companion, .. }) = branch.node.map(|node| node.flow())
+    else {
         return Vec::new();
     };
     let caught = catch.iter().map(|kind| bare(&json!(kind))).collect::<Vec<_>>().join(", ");

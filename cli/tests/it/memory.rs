@@ -95,7 +95,10 @@ fn notes_on_workers_and_on_goals_are_readable() {
     sandbox.write("refunds.yaml", REFUNDS);
     let hopeless = "{ description: Reach the courier., steps: [{ do: call }], abandon: { after: 3, for: 1d } }";
     let call = "{ worker: { command: [sh, -c, 'echo no answer >&2; exit 1'] } }";
-    sandbox.write("chase.yaml", &format!("{{ name: chase, capabilities: {{ call: {call} }}, goals: {{ g: {hopeless} }} }}"));
+    sandbox.write(
+        "chase.yaml",
+        &format!("{{ name: chase, capabilities: {{ call: {call} }}, goals: {{ g: {hopeless} }} }}"),
+    );
     sandbox.run("run case.yaml --id a").exits(0);
     sandbox.run("run refunds.yaml --id b").exits(3);
     sandbox.run("run chase.yaml --id c").exits(1);
@@ -112,7 +115,8 @@ fn notes_on_workers_and_on_goals_are_readable() {
 fn plan_reads_earlier_plans_and_stores_nothing() {
     let plan = || Reply::plan(json!([{ "id": "hello", "do": "greet" }]));
     let model = Model::scripted([plan(), plan()]);
-    let case = "{ name: hall, capabilities: { greet: { worker: { value: Hi } } }, goals: { g: { description: Greet. } } }";
+    let case =
+        "{ name: hall, capabilities: { greet: { worker: { value: Hi } } }, goals: { g: { description: Greet. } } }";
     let (sandbox, flags) = (Sandbox::new(case), format!("case.yaml --store hall.db {}", model.flags()));
     sandbox.run(&format!("plan {flags}")).exits(0);
     assert!(!sandbox.path().join("hall.db").exists());

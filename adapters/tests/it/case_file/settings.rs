@@ -144,8 +144,6 @@ team:
   ana: { groups: billing, personality: warm, plasticity: 0.1 }
 agents:
   default: { memory: { lasting: yes } }
-policy:
-  - { hold: 'true', approvers: ana, quorum: 1 }
 capabilities:
   review: { worker: { human: { groups: [billing] } }, recall: '${input}' }
 ";
