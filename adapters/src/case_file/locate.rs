@@ -28,6 +28,7 @@ pub(super) fn locate(mut problem: Problem, document: &Document) -> Option<Findin
         (node, key) = child;
         span = node.focus(key);
     }
+    let span = key.filter(|_| problem.code == ProblemCode::UnknownKey).unwrap_or(span);
     let follows = node.state != State::Sound
         || misses_a_key(&problem, node)
         || misses_a_setting(&problem, &around)

@@ -112,8 +112,9 @@ impl Invocation {
         message: Message,
         follower: Follower<'_>,
     ) -> Result<Exit, Failure> {
+        let is_claim = matches!(message, Message::Answer(Answer { reply: Reply::Claim, .. }));
         let what = match message {
-            Message::Answer(Answer { reply: Reply::Claim, .. }) => "claim",
+            _ if is_claim => "claim",
             Message::Answer(Answer { reply: Reply::Release, .. }) => "release",
             Message::Answer(_) => "answer",
             Message::Signal(_) => "signal",
@@ -124,6 +125,10 @@ impl Invocation {
             Delivery::Driving(handle) => follower.follow(&handle).await,
             Delivery::Posted => {
                 note(format_args!("another process is driving case {id}; your {what} is stored for it"));
+                if is_claim {
+                    let status = follower.store().command("status", &[id]);
+                    note(format_args!("Another may have come first; `{status}` shows who has the task."));
+                }
                 if self.json {
                     print_json(&engine.report(id).await?);
                 }

@@ -74,9 +74,9 @@ fn a_key_goes_only_where_it_was_meant_to() {
 
 #[test]
 fn a_key_reaches_no_store_log_or_report() {
-    let model = Model::scripted([pack(), Reply::error(401, &format!("the key {KEY} is not valid"))]);
+    let model = Model::scripted([Reply::error(401, &format!("the key {KEY} is not valid")), pack()]);
     let sandbox = Sandbox::new(DELIVERY);
-    for (id, code) in [("good", 0), ("bad", 1)] {
+    for (id, code) in [("bad", 1), ("good", 0)] {
         let run = format!("run case.yaml --id {id} {} --model-key-env MINE", model.flags());
         sandbox.start_with(&run, |command| command.env("MINE", KEY)).finish().exits(code);
         for command in ["status", "log", "status --json", "log --json"] {

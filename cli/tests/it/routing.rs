@@ -30,9 +30,13 @@ fn a_failure_is_rerouted_and_the_next_process_knows_of_it() {
     let second = sandbox.run("run case.yaml --id b").exits(0);
     sandbox.run("why b reply").exits(0);
     sandbox.run("status b").exits(0);
-    sandbox.run("log b").exits(0);
     assert_snapshot!(sandbox.transcript());
     assert!(!second.stderr.contains("out of order"));
+
+    let log = sandbox.run("log a --json").exits(0).json_lines();
+    for bookkeeping in ["recall_requested", "recalled", "lessons_kept"] {
+        assert!(log.iter().any(|event| event["type"] == bookkeeping), "{bookkeeping}");
+    }
 }
 
 #[test]

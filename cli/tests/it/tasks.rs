@@ -86,7 +86,7 @@ fn a_task_with_no_groups_needs_no_name() {
 
 #[test]
 fn an_overdue_task_escalates_when_its_case_is_resumed() {
-    let sandbox = Sandbox::new(&REFUNDS.replace("4h", "2s"));
+    let sandbox = Sandbox::new(&REFUNDS.replace("4h", "3s"));
     // A driver would sleep through so short a deadline.
     let driver = sandbox.start("run case.yaml --id a");
     driver.wait_until_it_says("waits for a person");
@@ -98,6 +98,20 @@ fn an_overdue_task_escalates_when_its_case_is_resumed() {
     sandbox.run("resume a").exits(3);
     sandbox.run("inbox --for lea").exits(0);
     assert_snapshot!(sandbox.transcript());
+}
+
+#[test]
+fn a_claim_that_is_left_for_a_live_driver_promises_nothing() {
+    let case = PROOFREAD.replace("goals:", "  print: { worker: { command: [sh, work.sh, print] } }\ngoals:");
+    let sandbox = Sandbox::new(&case.replace("{ do: check }", "{ do: check }, { do: print, after: [] }"));
+    let driver = sandbox.start_until("print", "run case.yaml --id p");
+    driver.wait_until_it_says("waits for a person");
+
+    sandbox.run("claim p r1 --by ada").exits(0);
+    assert_snapshot!(sandbox.transcript());
+    driver.wait_until_it_says("claimed by ada");
+    sandbox.release("print");
+    driver.finish().exits(3);
 }
 
 #[test]

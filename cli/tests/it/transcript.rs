@@ -61,6 +61,7 @@ pub(crate) fn redact(text: &str, folder: &Path) -> String {
     let text = replace(&text, r"127\.0\.0\.1:[0-9]+", "[ADDRESS]");
     let text = replace(&text, r"(?m)completed in [0-9][0-9a-z ]*$", "completed in [DURATION]");
     let text = replace(&text, r"(?-u:\b)in [0-9]+h[0-9]{2}m", "in [DUE]");
+    let text = replace(&text, r"(attempt [0-9]+, after) [0-9][0-9a-z ]*,", "$1 [DURATION],");
     let timed = replace(&text, r"  +[0-9.]+m?s(?-u:\b)", "  [DURATION]");
     // A tree's column of times is as wide as its longest, which pads the rows that have no time too.
     if timed == text { text } else { replace(&timed, r"(─ [^ ]+ [^ \n]+(?: \([^ \n]+\))?)  +", "$1  ") }
