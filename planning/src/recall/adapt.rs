@@ -2,7 +2,8 @@
 
 use planwright_common_spi::DecompositionRequest;
 use planwright_engine_api::{
-    Capability, Definition, Expansion, Expression, Flow, PlanCheck, PlanNode, Precedent, Template, keywords, stems,
+    Capability, Definition, Expansion, Expression, Flow, Note, PlanCheck, PlanNode, Precedent, Template, keywords,
+    stems,
 };
 use serde_json::{Value, json};
 
@@ -65,7 +66,7 @@ fn compare(
     check_wording(&particulars, definition)?;
     // Only now, since to be another goal is the better reason.
     compared?;
-    if let Some(fact) = facts.iter().find(|it| it.origin != Origin::Prose && names_an_action(it, definition)) {
+    if let Some(fact) = facts.iter().find(|it| names_an_action(it, definition)) {
         return Err(Miss::OtherFact(fact.label.clone()));
     }
     particulars.extend(facts);
@@ -73,10 +74,20 @@ fn compare(
     if !is_same_condition(precedent.achieved.as_ref(), goal.achieved.as_ref(), &particulars) {
         return Err(Miss::OtherCondition);
     }
+    let (then, now) = (&*precedent.memories, &*request.memories);
+    if let Some(memory) = weighty_and_not_in(now, then).or_else(|| weighty_and_not_in(then, now)) {
+        return Err(Miss::OtherMemory(memory.text.clone()));
+    }
     let told =
-        request.memories.iter().map(|note| note.text.as_str()).chain([definition.instructions_of(&request.agent)]);
+        then.iter().chain(now).map(|note| note.text.as_str()).chain([definition.instructions_of(&request.agent)]);
     background.extend(told.map(|text| (String::new(), text.to_owned())));
     Ok((particulars, background))
+}
+
+/// An insight or a lost goal may well call for another plan. Were every memory to, no agent that has any would reuse one.
+fn weighty_and_not_in<'a>(memories: &'a [Note], others: &[Note]) -> Option<&'a Note> {
+    const WEIGHTY: u8 = 7;
+    memories.iter().find(|note| note.importance >= WEIGHTY && others.iter().all(|other| other.id != note.id))
 }
 
 fn check_wording(particulars: &[Particular], definition: &Definition) -> Result<(), Miss> {
@@ -101,11 +112,13 @@ fn is_same_condition(old: Option<&Expression>, new: Option<&Expression>, particu
 
 /// Whether a word of a capability's name has come or gone, which says what to do and not to what.
 fn names_an_action(particular: &Particular, definition: &Definition) -> bool {
-    particular.has_changed() && {
-        let differing = particular.differing();
-        let is_word = |stem: &String| stem.contains(char::is_alphabetic);
-        definition.capabilities.names().flat_map(stems).filter(is_word).any(|stem| differing.contains(&stem))
+    // Prose may say anything, since it differs only under a plan that the other words dictate.
+    if !particular.has_changed() || particular.origin == Origin::Prose {
+        return false;
     }
+    let differing = particular.differing();
+    let is_word = |stem: &String| stem.contains(char::is_alphabetic);
+    definition.capabilities.names().flat_map(stems).filter(is_word).any(|stem| differing.contains(&stem))
 }
 
 /// Whether it is such a plan as a model makes. In any other, guards and predictions hang on the values too.
