@@ -26,7 +26,9 @@ pub(crate) enum Memory {
 }
 
 #[derive(Debug, Args)]
-#[command(group = ArgGroup::new("notes").args(["ids", "all", "definition", "owner", "kind"]).required(true).multiple(true))]
+#[command(
+    group = ArgGroup::new("notes").args(["ids", "all", "definition", "owner", "kind"]).required(true).multiple(true)
+)]
 pub(crate) struct Forget {
     /// The notes, as `memory list` shows them. If one of them is unknown, none is forgotten.
     #[arg(value_name = "ID", conflicts_with_all = ["all", "definition", "owner", "kind"])]
