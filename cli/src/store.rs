@@ -53,7 +53,7 @@ impl StoreFlag {
             EngineError::Refused(
                 Refusal::UnusableOutput(_) | Refusal::NoModel | Refusal::UnknownAgent(_) | Refusal::Empty,
             ) => None,
-            EngineError::Refused(Refusal::NotEntitled { .. } | Refusal::Nameless(_)) => {
+            EngineError::Refused(Refusal::NotEntitled { by: None, .. } | Refusal::Nameless(_)) => {
                 Some("`--by NAME` gives the name".to_owned())
             }
             EngineError::Refused(Refusal::Claimed { request, .. }) => {

@@ -50,15 +50,15 @@ pub(super) fn worker(branch: &Branch<'_>) -> Option<String> {
     Some(one_line(&remark))
 }
 
-/// Whether a planned step is a companion, and its condition, its loops, its catches and its undo.
+/// Whether a step is a companion; and for a planned one its condition, its loops, its catches and its undo.
 pub(super) fn flow(branch: &Branch<'_>) -> Vec<String> {
-    let Some(Flow { when, join, for_each, repeat, catch, undo, companion, .. }) = branch.node.map(|node| node.flow())
-    else {
-        return Vec::new();
+    let companion = branch.step.companion.then(|| "companion".to_owned());
+    let Some(Flow { when, join, for_each, repeat, catch, undo, .. }) = branch.node.map(|node| node.flow()) else {
+        return Vec::from_iter(companion);
     };
     let caught = catch.iter().map(|kind| bare(&json!(kind))).collect::<Vec<_>>().join(", ");
     let remarks = [
-        companion.then(|| "companion".to_owned()),
+        companion,
         when.as_ref().map(|when| format!("when {when}")),
         (*join == Join::Any).then(|| "joins any".to_owned()),
         for_each.as_ref().map(|list: &Template| format!("for each of {}", bare(&json!(list)))),

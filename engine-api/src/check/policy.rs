@@ -63,8 +63,11 @@ fn check_approvers(Rule { hold, approvers, quorum, .. }: &Rule, at: &Path, probl
             problems.push(problem.hint("each approver counts once"));
         }
     }
-    if let Some(quorum) = quorum.filter(|quorum| quorum.get() > approvers.len()) {
-        let message = format!("{} approvers can never make a quorum of {quorum}", approvers.len());
+    if quorum.is_some() && approvers.is_empty() {
+        let problem = Problem::new(ProblemCode::MissingKey, at.clone(), "a `quorum` is of named approvers");
+        problems.push(problem.hint("add `approvers`"));
+    } else if let Some(quorum) = quorum.filter(|quorum| quorum.get() > approvers.len()) {
+        let message = format!("a quorum of {quorum} can never be met by {}", approvers.join(", "));
         problems.push(invalid(at.join("quorum"), &message).hint("list more `approvers`, or lower `quorum`"));
     }
 }

@@ -118,6 +118,6 @@ impl Answer {
             return Ok(());
         }
         let entitled = entitled.into_iter().map(str::to_owned).collect();
-        Err(Refusal::NotEntitled { request: self.request.clone(), entitled })
+        Err(Refusal::NotEntitled { request: self.request.clone(), entitled, by: self.by.clone() })
     }
 }

@@ -84,12 +84,14 @@ pub enum Refusal {
     #[error("the request `{0}` is a task: claim it, settle it with an output, or decline it by settling it as failed")]
     NeedsDoing(RequestId),
     /// The request names those who may answer it, and the answer is from none of them.
-    #[error("the request `{request}` is only for {}: say who answers, with `by`", .entitled.join(", "))]
+    #[error("the request `{request}` is only for {}, and {}", .entitled.join(", "), stranger(.by.as_deref()))]
     NotEntitled {
         /// The request.
         request: RequestId,
         /// Who may answer.
         entitled: Vec<String>,
+        /// Who did, if the answer says.
+        by: Option<String>,
     },
     /// Each approver counts once.
     #[error("{by} has approved `{request}` already, and it needs somebody else")]
@@ -142,6 +144,10 @@ pub enum Refusal {
     /// There is nothing to answer.
     #[error("the message is empty")]
     Empty,
+}
+
+fn stranger(by: Option<&str>) -> String {
+    by.map_or("the answer does not say whom it is by".to_owned(), |by| format!("not for {by}"))
 }
 
 impl Say {

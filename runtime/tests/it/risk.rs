@@ -77,9 +77,12 @@ async fn a_program_s_classifier_may_rate_pass_fail_or_panic() {
 #[tokio::test(start_paused = true)]
 async fn a_hold_needs_its_quorum_of_different_named_approvers() {
     let mut played = play(paying(5000, two_of_three())).await;
-    let only = "the request `r1` is only for ada, ben, cy: say who answers, with `by`";
-    assert_eq!(played.refusal(Answer::new("r1", Reply::Approve)).await, only);
-    assert_eq!(played.refusal(Answer::new("r1", Reply::Reject).by("eve")).await, only);
+    let only = "the request `r1` is only for ada, ben, cy, and";
+    assert_eq!(
+        played.refusal(Answer::new("r1", Reply::Approve)).await,
+        format!("{only} the answer does not say whom it is by")
+    );
+    assert_eq!(played.refusal(Answer::new("r1", Reply::Reject).by("eve")).await, format!("{only} not for eve"));
 
     played.send(approval("ada")).await;
     assert_eq!(played.refusal(approval("ada")).await, "ada has approved `r1` already, and it needs somebody else");

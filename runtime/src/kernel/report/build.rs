@@ -199,6 +199,7 @@ impl State {
                 Kind::Repeat => StepKind::Repeat,
             },
             method: self.method(id),
+            companion: item.is_companion() && item.role == Role::Step,
             after: after.iter().map(sibling).collect(),
             status: self.step_status(id),
             input: item.input.clone().unwrap_or_default(),

@@ -136,6 +136,9 @@ pub struct StepReport {
     pub kind: StepKind,
     /// For a task, the method that it follows.
     pub method: Option<MethodName>,
+    /// Whether it runs beside the others, and holds none of them up.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub companion: bool,
     /// The steps that it waits for.
     pub after: Vec<StepId>,
     /// Where it stands.
