@@ -26,7 +26,7 @@ const LAYERS: &[Layer] = &[
     Layer::new(SERVER, &[RUNTIME]),
     Layer::new(TEMPORAL, &[RUNTIME]),
     Layer::new(CLI, &[API, SPI, PLANNING, RUNTIME, ADAPTERS, SERVER, TEMPORAL]),
-    Layer::new("planwright-examples", &[]),
+    Layer::new("planwright-examples", &[RUNTIME, ADAPTERS]),
     Layer::new(MANOR, &[RUNTIME, ADAPTERS]),
     Layer::new("xtask", &[RUNTIME, ADAPTERS, CLI, MANOR]),
 ];
