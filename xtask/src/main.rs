@@ -20,7 +20,7 @@ use generated::Output;
 enum Chore {
     /// Write the JSON Schemas in `schemas/`, from the types.
     Codegen(Output),
-    /// Write the reference in `docs/reference/`, from the commands and the types.
+    /// Write the reference in `docs/reference/`, from the commands and the types, and what the docs quote of examples.
     Docs(Output),
     /// Check that dependencies point the right way, and that the pure code is pure.
     Tidy,
@@ -34,7 +34,7 @@ enum Chore {
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Codegen(output) => output.update(&codegen::files(), codegen::COMMAND),
-        Chore::Docs(output) => output.update(&docs::files(), docs::COMMAND),
+        Chore::Docs(output) => output.update(&docs::files()?, docs::COMMAND),
         Chore::Tidy => tidy::check(),
         Chore::Bench(bench) => bench.run(),
         Chore::Eval(eval) => eval.run(),

@@ -1,16 +1,22 @@
-//! The reference pages. Their words are the doc comments of the commands and the types.
+//! The reference pages, whose words are the doc comments of the commands and the types; and the pages that quote the
+//! examples.
 
 mod case_file;
 mod commands;
 mod page;
+mod quotes;
+
+use anyhow::Result;
 
 use crate::{codegen, generated::Generated};
 
 pub(crate) const COMMAND: &str = "cargo xtask docs";
 
-pub(crate) fn files() -> [Generated; 2] {
-    [
+pub(crate) fn files() -> Result<[Generated; 4]> {
+    Ok([
         Generated { path: "docs/reference/commands.md", text: commands::page(planwright::command()).to_string() },
         Generated { path: "docs/reference/case-file.md", text: case_file::page(&codegen::case_file()).to_string() },
-    ]
+        quotes::refreshed("docs/examples.md")?,
+        quotes::refreshed("docs/learning.md")?,
+    ])
 }
