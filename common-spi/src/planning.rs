@@ -190,18 +190,20 @@ pub struct Decomposed {
     pub decomposition: Decomposition,
     /// The strategy that found it, if one did.
     pub strategy: Option<StrategyId>,
+    /// Why the strategies that were tried before it found nothing.
+    pub passed_over: Vec<String>,
 }
 
 impl Decomposed {
     /// An answer that a strategy found.
     pub fn by(strategy: impl Into<StrategyId>, decomposition: Decomposition) -> Self {
-        Decomposed { decomposition, strategy: Some(strategy.into()) }
+        Decomposed { decomposition, strategy: Some(strategy.into()), passed_over: Vec::new() }
     }
 }
 
 impl From<Decomposition> for Decomposed {
     fn from(decomposition: Decomposition) -> Self {
-        Decomposed { decomposition, strategy: None }
+        Decomposed { decomposition, strategy: None, passed_over: Vec::new() }
     }
 }
 

@@ -101,7 +101,9 @@ impl DefaultGoalDecomposer {
                 Decomposition::NoPlan(why) => why.clone(),
             };
             if objections.is_empty() && !matches!(answer, Decomposition::NoPlan(_)) {
-                return Decomposed::by(id, answer);
+                let mut found = Decomposed::by(id, answer);
+                found.passed_over = reasons;
+                return found;
             }
             tracing::debug!(strategy = %id, task = %request.task.name, ?objections, "no plan");
             let several = candidates.len() > 1;

@@ -103,6 +103,11 @@ impl WorkerSpec {
         matches!(self, WorkerSpec::Wait(_) | WorkerSpec::Human(_))
     }
 
+    /// Asks the agent's model.
+    pub fn prompt(prompt: impl Into<Template>) -> Self {
+        WorkerSpec::Prompt { prompt: prompt.into(), model: None }
+    }
+
     /// Waits for a signal of this name.
     pub fn event(name: impl Into<Template>) -> Self {
         WorkerSpec::Wait(Wait { event: Some(name.into()), ..Wait::default() })

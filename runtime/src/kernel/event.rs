@@ -103,11 +103,13 @@ pub enum Event {
     /// A task got a plan, whose steps became the next items. A task inside it gets an event of its own.
     ///
     /// A `revision` takes the place of the task's earlier plan. `writes` are the capabilities other than `read` that
-    /// the whole tree may use.
+    /// the whole tree may use. `passed_over` says why the strategies that were tried before this one found nothing.
     PlanAdopted {
         item: ItemId,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         strategy: Option<StrategyId>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        passed_over: Vec<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         revision: Option<u32>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]

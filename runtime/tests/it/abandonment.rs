@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    CaseStatus, Goal, GoalChange, GoalStatus, Insight, NoteKind, ReflectionRequest, Selection, Step,
+    CaseStatus, Goal, GoalChange, GoalStatus, Insight, ModelError, NoteKind, ReflectionRequest, Selection, Step,
+    testing::ScriptedModel,
 };
 use serde_json::{Value, json};
 
@@ -88,6 +89,22 @@ async fn setbacks_add_up_across_cases_and_forgetting_them_gives_another_chance()
     let notes = played.engine.memory().list(&Selection::all().kind(NoteKind::Setback)).await.unwrap();
     played.engine.memory().forget(&[notes[0].id.clone()]).await.unwrap();
     assert_eq!(played.another(json!({})).await.goals[0].status, GoalStatus::Failed);
+}
+
+#[tokio::test(start_paused = true)]
+async fn to_find_no_plan_is_remembered_unless_the_model_was_away() {
+    let away = || ScriptedModel::new().fails(ModelError::Unavailable("away".into())).says("No.");
+    for (goal, model, next) in [
+        (json!({ "description": "Fly." }), ScriptedModel::new().says("No."), GoalStatus::Abandoned),
+        (json!({ "description": "Fly." }), away(), GoalStatus::Failed),
+        (json!({ "steps": [{ "intent": "Fly." }] }), away(), GoalStatus::Achieved),
+    ] {
+        let goal = and(goal, json!({ "abandon": { "after": 1, "for": "1d" } }));
+        let keys = json!({ "goals": { "g": goal }, "limits": { "repairs": 0 } });
+        let played = play_with(keys, case(), |builder| builder.model("m", model.clone())).await;
+        assert_eq!(played.another(json!({})).await.goals[0].status, next);
+        model.finish();
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -85,7 +85,9 @@ async fn a_weighty_memory_unseats_the_plans_that_were_made_without_it() {
     let engine = World::default().builder(lasting).model("m", model.clone()).build().unwrap();
     engine.run(refund(1)).await.unwrap();
     engine.remember("default", "Refunds must be idempotent.", 8).await.unwrap();
-    assert_eq!(how(&engine.run(refund(2)).await.unwrap()), ("llm", 1));
+    assert_eq!(how(&engine.run(NewCase::from(refund(2)).id("c")).await.unwrap()), ("llm", 1));
+    let why = engine.why("c", "idempotent").await.unwrap().to_string();
+    assert!(why.contains("does not fit: it was planned with other memories: Refunds must be idempotent."), "{why}");
     assert!(engine.run(refund(3)).await.unwrap().step("idempotent").is_some());
     assert!(model.finish()[1].to_string().contains("Refunds must be idempotent."));
 }

@@ -139,10 +139,14 @@ fn adopt(state: &State, question: &Question, strategy: Option<StrategyId>, root:
     let mut writes = writes(&state.definition, tree.iter().map(|(_, expansion)| *expansion));
     writes.retain(|capability| goal.may_use(capability));
     let revision = question.cause().map(|_| state.goal_of(question.item).revision + 1);
-    let mut of_root = (strategy, revision, writes);
+    let passed_over = match &question.topic {
+        Topic::Next { heard: Some(heard), .. } => heard.passed_over.clone(),
+        _ => Vec::new(),
+    };
+    let mut of_root = (strategy, passed_over, revision, writes);
     let events = tree.into_iter().map(|(item, expansion)| {
-        let (strategy, revision, writes) = std::mem::take(&mut of_root);
-        Event::PlanAdopted { item, strategy, revision, writes, expansion: Arc::new(expansion.shallow()) }
+        let (strategy, passed_over, revision, writes) = std::mem::take(&mut of_root);
+        Event::PlanAdopted { item, strategy, passed_over, revision, writes, expansion: Arc::new(expansion.shallow()) }
     });
     events.collect()
 }

@@ -150,6 +150,8 @@ struct Heard {
     /// The model whose word it is, if it is a model's.
     voter: Option<ModelName>,
     vote: Vote,
+    /// Why the strategies that were tried first found nothing.
+    passed_over: Vec<String>,
 }
 
 /// What `neuro` has gathered.

@@ -23,7 +23,9 @@ pub(super) fn neuro(state: &State, question: &Question) -> Result<Proposals, Ste
             conclusions.clone().map(Proposal::Rethink).map(Proposals::One).map_err(StepError::failed)
         }
         Topic::Next { heard: None, .. } => unprompted(state, question).map(Proposals::One),
-        Topic::Next { heard: Some(Heard { voter: Some(voter), vote }), .. } if state.consensus_for(item).is_some() => {
+        Topic::Next { heard: Some(Heard { voter: Some(voter), vote, .. }), .. }
+            if state.consensus_for(item).is_some() =>
+        {
             let earlier = state[item].task.iter().flat_map(|task| &task.votes).cloned();
             Ok(Proposals::Poll(earlier.chain([(voter.clone(), valid(state, question, vote))]).collect()))
         }

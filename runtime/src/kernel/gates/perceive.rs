@@ -23,11 +23,11 @@ pub(super) fn perceive(state: &State, payload: Payload, moment: Moment, depth: u
         Payload::Due(due) if state.is_due(due, moment.at) => perceive_due(state, due, moment, depth),
         Payload::Worked { item, attempt, outcome } => perceive_result(state, item, attempt, outcome, moment),
         Payload::Planned { item, base, voter, answer } if awaited(item, base) => {
-            heard(state, item, voter, plan(answer))
+            heard(state, item, plan(voter, answer))
         }
         Payload::Replied { item, base, voter, reply } if awaited(item, base) => {
             let vote = reply.and_then(|reply| turn::read(state, item, &reply)).map_or_else(Vote::Void, Vote::For);
-            heard(state, item, Some(voter), vote)
+            heard(state, item, Heard { voter: Some(voter), vote, passed_over: Vec::new() })
         }
         Payload::Asking { item, base, call } if awaited(item, base) => {
             Perception::Question(Question { item, topic: Topic::Call(call) })
@@ -95,19 +95,20 @@ fn perceive_result(state: &State, item: ItemId, attempt: u32, outcome: Outcome, 
     }
 }
 
-fn plan(Decomposed { decomposition, strategy, .. }: Decomposed) -> Vote {
-    match decomposition {
+fn plan(voter: Option<ModelName>, Decomposed { decomposition, strategy, passed_over, .. }: Decomposed) -> Heard {
+    let vote = match decomposition {
         Decomposition::Planned(expansion) => Vote::For(Suggestion::Plan { strategy, expansion: Arc::new(expansion) }),
         Decomposition::AlreadySatisfied => Vote::For(Suggestion::Plan { strategy, expansion: Arc::default() }),
         Decomposition::NoPlan(reasons) => Vote::Void(reasons.join("; ")),
-    }
+    };
+    Heard { voter, vote, passed_over }
 }
 
 /// A model has one say in each question.
-fn heard(state: &State, item: ItemId, voter: Option<ModelName>, vote: Vote) -> Perception {
+fn heard(state: &State, item: ItemId, heard: Heard) -> Perception {
     match state[item].task.as_deref() {
-        Some(task) if task.votes.iter().any(|(model, _)| Some(model) == voter.as_ref()) => Perception::Stale,
-        Some(_) => next(item, open_cause(state, item), Some(Heard { voter, vote })),
+        Some(task) if task.votes.iter().any(|(model, _)| Some(model) == heard.voter.as_ref()) => Perception::Stale,
+        Some(_) => next(item, open_cause(state, item), Some(heard)),
         None => Perception::Stale,
     }
 }

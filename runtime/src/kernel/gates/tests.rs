@@ -38,6 +38,7 @@ fn ready(pay: Value, rest: Value) -> State {
     let adopted = Event::PlanAdopted {
         item: GOAL,
         strategy: None,
+        passed_over: vec![],
         revision: None,
         writes: vec![],
         expansion: plan("pay").into(),
@@ -183,7 +184,9 @@ mod proposing {
     #[test]
     fn a_planner_is_asked_and_its_plans_are_the_proposals() {
         let state = asking(json!({}), json!({}));
-        let propose = |vote: Option<Vote>| neuro(&state, &planning(None, vote.map(|vote| Heard { voter: None, vote })));
+        let propose = |vote: Option<Vote>| {
+            neuro(&state, &planning(None, vote.map(|vote| Heard { voter: None, vote, passed_over: vec![] })))
+        };
         assert_eq!(propose(None), Ok(Proposals::One(Proposal::Consult)));
         assert_eq!(propose(Some(Vote::For(suggest("pay")))), Ok(Proposals::One(adopt("pay"))));
         assert_eq!(propose(Some(Vote::Void("lost".into()))), Err(StepError::failed("lost")));
@@ -191,7 +194,7 @@ mod proposing {
 
     #[test]
     fn an_invalid_proposal_gets_no_vote() {
-        let heard = Heard { voter: Some("b".into()), vote: Vote::For(suggest("invented")) };
+        let heard = Heard { voter: Some("b".into()), vote: Vote::For(suggest("invented")), passed_over: vec![] };
         let Ok(Proposals::Poll(votes)) = neuro(&polling(json!({})), &planning(None, Some(heard))) else { panic!() };
         assert!(matches!(votes.as_slice(), [(_, Vote::Void(why))] if why.contains("`invented`")));
     }

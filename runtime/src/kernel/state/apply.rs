@@ -81,7 +81,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
                 state.refresh_children(*item);
             }
         }
-        Event::PlanAdopted { item, strategy, revision, writes, expansion } => {
+        Event::PlanAdopted { item, strategy, passed_over: _, revision, writes, expansion } => {
             state.holder(*item)?;
             let (is_goal, goal) = (state[*item].is_goal(), state[*item].goal);
             let goal = &mut state.goals[goal];
@@ -331,6 +331,7 @@ impl State {
 
     fn spend(&mut self, id: ItemId, reason: &str) -> Result<(), Inconsistent> {
         let trouble = self.holder(id)?.trouble;
+        self.goal_mut(id).went_unanswered |= self.spending.went_unanswered(id);
         self.close_question(id, Planning::Spent(reason.to_owned()));
         let task = self.task(id);
         (task.news, task.review) = (None, None);

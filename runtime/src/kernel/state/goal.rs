@@ -32,6 +32,8 @@ pub(in crate::kernel) struct GoalState {
     pub(super) planned_in: Option<u64>,
     /// Those in this case, if it is ever to be abandoned for them.
     pub(super) setbacks: Setbacks,
+    /// Whether it has been left with no plan or no turn because a model gave no answer, which says nothing against it.
+    pub(super) went_unanswered: bool,
     /// The facts from which it was first planned, if its plan could be retained.
     pub(super) planned_from: Option<Context>,
     /// Whether a model was asked for its plan.
@@ -222,6 +224,7 @@ impl State {
             stuck_since: None,
             planned_in: None,
             setbacks: Setbacks::default(),
+            went_unanswered: false,
             planned_from: None,
             cost_a_call: false,
             precedent: None,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use planwright_engine_api::{Abandon, ErrorKind, Note, NoteKind};
 use serde_json::json;
 
-use super::{Phase, State};
+use super::{Kind, Phase, State};
 use crate::kernel::{ItemId, Lesson, Setbacks, memory::Change};
 
 impl State {
@@ -18,14 +18,16 @@ impl State {
         self.recollection(root)?.setbacks.as_ref()
     }
 
-    /// A step has failed. That is a setback unless it only passes on the failure of another, or was never tried.
+    /// A step has failed. That is a setback unless it only passes on the failure of another, was never tried, or is an
+    /// intent whose model gave no answer.
     pub(super) fn count_failure(&mut self, id: ItemId) {
         let item = &self[id];
         let is_own = item.task.as_ref().is_none_or(|task| task.trouble.is_none());
         let counts = item.error.as_ref().is_some_and(|error| {
             error.unmet.is_none() && error.kind != ErrorKind::Rejected && !self.absorbs(id, error.kind)
         });
-        if is_own && counts && !item.replaced && !item.halted && !item.is_companion() {
+        let is_outage = item.kind == Kind::Pursuit && self.goal_of(id).went_unanswered;
+        if is_own && counts && !is_outage && !item.replaced && !item.halted && !item.is_companion() {
             self.failure_at(id).into_iter().for_each(|failure| self.count_setback(id, &failure));
         }
     }
@@ -72,7 +74,7 @@ impl State {
         match (&self[root].phase, &self[root].error) {
             (Phase::Completed, _) => self.teach(Lesson::Forget(note.id)),
             _ if own.count > 0 => self.amend(note, Change::Setbacks(own, period)),
-            (Phase::Failed, Some(error)) => {
+            (Phase::Failed, Some(error)) if !self.goal_of(root).went_unanswered => {
                 self.amend(note, Change::Setbacks(Setbacks { count: 1, last: error.to_string() }, period));
             }
             _ => {}

@@ -129,7 +129,8 @@ impl Notes {
             Event::ProposalHeld { request, model, reason, .. } => {
                 self.note(Proposal, format!("what `{model}` proposed was held as {request}: {reason}"));
             }
-            Event::PlanAdopted { strategy, revision, expansion, .. } => {
+            Event::PlanAdopted { strategy, passed_over, revision, expansion, .. } => {
+                passed_over.iter().for_each(|reason| self.note(Plan, format!("passed over {reason}")));
                 self.tally(state, id, &Suggestion::Plan { strategy: None, expansion: Arc::clone(expansion) });
                 if let Some(used) = self.precedents.iter().find(|it| expansion.precedent.as_ref() == Some(&it.id)) {
                     let Precedent { id, standing, goal, .. } = used;
