@@ -27,7 +27,7 @@ fn tact() -> Personality {
 pub(crate) fn engine(plasticity: f64, model: impl Model + 'static) -> Result<Engine> {
     let brisk = Personality::new([(Te, 0.6), (Si, 0.25), (Fe, 0.15)]);
     let warm = Personality::new([(Fe, 0.7), (Si, 0.3)]);
-    let greeting = WorkerSpec::Prompt { prompt: "Greet a waiting customer, in one sentence.".into(), model: None };
+    let greeting = WorkerSpec::prompt("Greet a waiting customer, in one sentence.");
     let definition = Definition::new("desk")
         .member(Member::new("ada").personality(brisk).plasticity(plasticity))
         .member(Member::new("ben").personality(warm))
