@@ -59,7 +59,7 @@ pub struct WorkerRecord {
     pub similar_done: u32,
     /// and how many they failed.
     pub similar_failed: u32,
-    /// From 0 to 1, by their last 100 actions of any capability. It is slow to gain and quick to lose.
+    /// From 0 to 1, by their last 50 actions of any capability. It is slow to gain and quick to lose.
     pub trust: f64,
     /// Their personality, as experience has left it.
     pub personality: Option<Personality>,

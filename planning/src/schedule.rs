@@ -7,7 +7,7 @@ use std::{
 
 use indexmap::IndexSet;
 use planwright_engine_api::{
-    Capability, DagPlan, Defects, Dispatch, Expression, PlanNode, Reference, StepId, Template, Variable, WorkerSpec,
+    Capability, DagPlan, Defects, Dispatch, Expression, PlanNode, Reference, StepId, Template, Variable,
 };
 
 /// A plan in the making. `F` is whatever its steps read and write.
@@ -89,7 +89,9 @@ pub(crate) fn keys_read<'a>(capability: &Capability, writable: &IndexSet<&'a str
 
 /// All that is rendered when it runs. A fact that only its worker's settings name must be there just as much.
 pub(crate) fn templates(capability: &Capability) -> impl Iterator<Item = &Template> {
-    let settings = capability.worker.iter().flat_map(WorkerSpec::templates);
+    let Capability { skills, recall, keeps, remember, .. } = capability;
+    let around = skills.iter().chain(recall).chain(keeps).chain(remember.iter().map(|remember| &remember.text));
+    let settings = capability.declared_workers().flat_map(|(_, worker)| worker.templates()).chain(around);
     capability.with.iter().chain(capability.effects.iter()).map(|(_, template)| template).chain(settings)
 }
 

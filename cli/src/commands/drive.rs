@@ -113,6 +113,7 @@ impl Invocation {
         follower: Follower<'_>,
     ) -> Result<Exit, Failure> {
         let is_claim = matches!(message, Message::Answer(Answer { reply: Reply::Claim, .. }));
+        let is_answer = matches!(message, Message::Answer(_));
         let what = match message {
             _ if is_claim => "claim",
             Message::Answer(Answer { reply: Reply::Release, .. }) => "release",
@@ -125,9 +126,9 @@ impl Invocation {
             Delivery::Driving(handle) => follower.follow(&handle).await,
             Delivery::Posted => {
                 note(format_args!("another process is driving case {id}; your {what} is stored for it"));
-                if is_claim {
+                if is_answer {
                     let status = follower.store().command("status", &[id]);
-                    note(format_args!("Another may have come first; `{status}` shows who has the task."));
+                    note(format_args!("Another may have come first; `{status}` shows what became of the request."));
                 }
                 if self.json {
                     print_json(&engine.report(id).await?);

@@ -85,13 +85,13 @@ fn a_task_with_no_groups_needs_no_name() {
 }
 
 #[test]
-fn an_overdue_task_escalates_when_its_case_is_resumed() {
+fn the_inbox_shows_an_escalation_that_no_driver_has_recorded_yet() {
     let sandbox = Sandbox::new(&REFUNDS.replace("4h", "3s"));
     // A driver would sleep through so short a deadline.
     let driver = sandbox.start("run case.yaml --id a");
     driver.wait_until_it_says("waits for a person");
     drop(driver);
-    eventually("the task is overdue", || sandbox.run("inbox --json").json()[0]["overdue"] == true);
+    eventually("the task is the lead's", || sandbox.run("inbox --for lea --json").json()[0].is_object());
     sandbox.transcript();
 
     sandbox.run("inbox").exits(0);

@@ -62,7 +62,12 @@ impl<'a> Visible<'a> {
         }
         let misplaced = expression.references().filter_map(|reference| self.misplaced(reference, at));
         let impossible = expression.reads().filter_map(|reference| self.impossible(reference, at));
-        let mut found: Vec<Problem> = misplaced.chain(impossible).collect();
+        let is_rating = |it: &&Reference| it.variable == Variable::Action && it.key() == Some("rating");
+        let alphabetical = expression.ordered().filter(is_rating).map(|_| {
+            Problem::new(ProblemCode::InvalidExpression, at.clone(), "a rating is text, so this goes by the alphabet")
+                .hint(r#"list the ratings, as in `action.rating in ["high", "critical"]`"#)
+        });
+        let mut found: Vec<Problem> = misplaced.chain(impossible).chain(alphabetical).collect();
         found.dedup();
         problems.append(&mut found);
     }

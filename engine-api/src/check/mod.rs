@@ -114,6 +114,8 @@ pub enum ProblemCode {
     UnreachableMethod,
     /// A warning: a rule compares `action.capability` or `action.rating` with a name that it never has.
     NeverMatches,
+    /// A warning: a setting changes nothing where it stands.
+    NoEffect,
 }
 
 impl Problem {

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Capability, CompoundTask, Context, Dispatch, Flow, Intent, Join, LeafTask, Path, PlanCheck, PlanNode, Problem,
-    ProblemCode, Schema, Step, TaskNode, Variable,
+    ProblemCode, Risk, Schema, Step, TaskNode, Variable,
     schema::{Part, Types},
 };
 
@@ -39,10 +39,11 @@ impl PlanCheck<'_> {
                 ("runs beside other steps, but `dispatch` is `sequential`", "remove one of the two")
             }
             _ if node.flow().undo.is_some() => ("cannot be undone", "remove `undo`"),
-            Some(it) if it.is_repeatable() && !it.is_of_world() => return None,
-            Some(_) => {
-                ("may be stopped at any moment, so its capability must be repeatable", "see `risk` and `repeatable`")
-            }
+            Some(it) if it.is_repeatable() && it.effective_risk() == Risk::Read && !it.is_of_world() => return None,
+            Some(_) => (
+                "may be stopped and started again, so its capability must be `read` and repeatable",
+                "see `risk` and `repeatable`",
+            ),
             None if matches!(node.task, TaskNode::Leaf(LeafTask::Invoke(_))) => return None,
             None => ("does one capability, and no task or intent", "to keep it going, give it `repeat`"),
         };

@@ -1,6 +1,7 @@
 //! Likely slips that are no errors. A false alarm is worse than a miss, so whatever may be meant passes.
 
 mod nulls;
+mod routing;
 
 use std::collections::HashMap;
 
@@ -37,6 +38,7 @@ impl Definition {
             goal.steps.iter().for_each(|steps| self.warn_of_list(steps, None, at, &mut warnings));
         }
         self.idle_rules(&mut warnings);
+        self.idle_routing(&mut warnings);
         warnings
     }
 
@@ -118,9 +120,7 @@ impl Definition {
     /// Until a server's tools have been listed, any name under it may be one.
     fn may_be_capability(&self, name: &str) -> bool {
         let is_listed = |server: &str| {
-            self.capabilities
-                .iter()
-                .any(|it| matches!(&it.worker, Some(WorkerSpec::Mcp(tool)) if tool.server == server))
+            self.placed_workers().any(|(_, worker)| matches!(worker, WorkerSpec::Mcp(tool) if tool.server == server))
         };
         let is_under = |server: &str| name.strip_prefix(server).is_some_and(|tool| tool.starts_with('.'));
         self.capabilities.get(name).is_some() || self.servers.names().any(|it| is_under(it) && !is_listed(it))

@@ -16,7 +16,7 @@ pub struct Abandon {
     /// After this many setbacks. One is a step whose failure is not caught, or a plan that leaves the goal unmet.
     pub after: NonZeroU32,
     /// Setbacks are remembered this long after the last, and count for the same goal in later cases: one with the same
-    /// name, description, `params` and starting facts. By default they count only in their own case.
+    /// name and description, and the same `with` or, if it has none, the same starting facts. By default they count only in their own case.
     #[serde(rename = "for", default, skip_serializing_if = "is_default")]
     pub period: Option<Period>,
 }

@@ -54,7 +54,7 @@ pub struct Capability {
     /// How long one attempt may take. By default `60s`, and for a `wait` or a `human` as long as it takes.
     #[serde(skip_serializing_if = "is_default")]
     pub timeout: Option<Period>,
-    /// How many attempts there are in all. By default 3. Only "try again", and an unknown outcome where `repeatable`,
+    /// How many attempts there are in all. By default 3, or one for each of more `workers`. Only "try again", and an unknown outcome where `repeatable`,
     /// are retried.
     #[serde(skip_serializing_if = "is_default")]
     pub attempts: Option<NonZeroU32>,
@@ -323,7 +323,7 @@ impl Capability {
 
     /// The number of attempts, as declared or by default.
     pub fn effective_attempts(&self) -> u32 {
-        self.attempts.map_or(3, NonZeroU32::get)
+        self.attempts.map_or(self.workers.len().max(3) as u32, NonZeroU32::get)
     }
 }
 

@@ -27,6 +27,14 @@ impl Expression {
         found
     }
 
+    /// The references that it compares by `<`, `<=`, `>` or `>=`.
+    pub(crate) fn ordered(&self) -> impl Iterator<Item = &Reference> {
+        const ORDERINGS: [&str; 4] =
+            [operators::LESS, operators::LESS_EQUALS, operators::GREATER, operators::GREATER_EQUALS];
+        let calls = self.calls().into_iter().filter(|call| ORDERINGS.contains(&call.func_name.as_str()));
+        calls.flat_map(|call| &call.args).filter_map(|operand| self.slot(&operand.expr))
+    }
+
     /// The references that it cannot do without, and whose variable's key must not be null: it reaches into that value,
     /// or computes with it.
     pub(crate) fn trips_on_null(&self) -> Vec<&Reference> {

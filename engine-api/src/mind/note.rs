@@ -54,7 +54,7 @@ pub enum NoteKind {
     Plan,
     /// How an action ended for a worker.
     Outcome,
-    /// An action that a worker has in hand.
+    /// How many actions of one case a worker has in hand.
     Assignment,
     /// What experience has made of a personality.
     Profile,
@@ -78,9 +78,20 @@ impl Note {
         Note { id: shelf.id_of(key), shelf, text: text.into(), importance: 5, at, data: Value::Null, embedding: None }
     }
 
-    /// A memory of an agent. Its text is its key.
+    /// A memory of an agent. Its text is made [`brief`](Self::brief), and is its key.
     pub fn memory(definition: &str, agent: &str, text: &str, at: Timestamp) -> Self {
-        Note::new(Shelf::new(definition, NoteKind::Memory, agent), text, text, at)
+        let text = Note::brief(text);
+        Note::new(Shelf::new(definition, NoteKind::Memory, agent), &text, &text, at)
+    }
+
+    /// A text on one line, cut at 2,000 bytes, so that it can neither fill a prompt nor pass for a part of it.
+    pub fn brief(text: &str) -> String {
+        const LONGEST: usize = 2_000;
+        let mut line = Vec::from_iter(text.split_whitespace().take(LONGEST)).join(" ");
+        if line.len() > LONGEST {
+            line.replace_range(line.floor_char_boundary(LONGEST).., "…");
+        }
+        line
     }
 
     /// Sets how much it matters, within 1 to 10.

@@ -13,8 +13,10 @@ use crate::{Expansion, Expression, Goal, Note, NoteId, definition::is_default};
 #[non_exhaustive]
 pub struct Precedent {
     /// The note that holds it. A plan that is made from it names this as its [`precedent`](Expansion::precedent).
+    #[serde(default)]
     pub id: NoteId,
     /// From 1 to 10. It begins at 5, gains 1 with each success, and loses 3 with each failure.
+    #[serde(default)]
     pub standing: u8,
     /// The description of the goal.
     pub goal: String,

@@ -155,3 +155,15 @@ fn a_large_plan_is_read_to_its_end() {
     let told = of_steps(steps.collect());
     assert!(told.starts_with("MayBeNull at goals.g.steps[9999]") && told.lines().count() == 1, "{told}");
 }
+
+#[test]
+fn settings_of_routing_that_change_nothing_are_named() {
+    insta::assert_snapshot!(warnings(json!({
+        "team": { "alice": { "skills": ["de"], "trust": 0.1 } },
+        "capabilities": {
+            "alone": { "skills": ["de"], "timeout": "2s", "worker": { "human": { "deadline": "4h" } } },
+            "misspelt": { "skills": ["de"], "workers": { "alcie": { "value": 1 } } },
+            "in_code": { "skills": ["de"] },
+        },
+    })));
+}

@@ -122,6 +122,23 @@ async fn steps_wait_only_where_they_share_a_fact_unless_dispatch_is_sequential()
 }
 
 #[tokio::test]
+async fn a_fact_is_shared_wherever_a_capability_names_it() {
+    let token = "${context.token}";
+    for mut keys in [
+        json!({ "workers": { "a": { "value": token } } }),
+        json!({ "skills": [token] }),
+        json!({ "recall": token }),
+        json!({ "keeps": token }),
+        json!({ "remember": { "text": token } }),
+    ] {
+        keys["save"] = json!("used");
+        let capabilities = json!({ "log_in": { "effects": { "token": "abc" } }, "use": keys });
+        let achieved = "context.token == 'abc' && has(context.used)";
+        assert_eq!(plan(case(json!({ "token": "none" }), capabilities, achieved)).await, "log_in use<log_in");
+    }
+}
+
+#[tokio::test]
 async fn writers_of_one_fact_take_turns_even_if_nothing_reads_it() {
     let capabilities =
         json!({ "a": { "effects": { "a": true, "last": "a" } }, "b": { "effects": { "b": true, "last": "b" } } });

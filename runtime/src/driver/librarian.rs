@@ -1,23 +1,26 @@
 //! Makes a case's trips to the memory store. Whatever goes wrong there, the case is answered and goes on.
 
 use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    collections::{HashMap, HashSet},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
 use indexmap::IndexMap;
 use planwright_common_spi::{Embedder, MemoryError, MemoryStore, Selection};
 use planwright_engine_api::{Embedding, Note, NoteId, NoteKind};
+use tokio::time::{Instant, timeout};
 
-use super::{Extent, perform::bounded};
+use super::{Extent, exchange::lock, perform::bounded};
 use crate::{
     VolatileMemory,
     kernel::{Inquiry, Lesson, Payload, Trip},
 };
 
-/// How long one call to the store may take. An embedder bounds its own time.
+/// How long one call to the store or the embedder may take.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// For how long one that has not answered is left alone, so that it does not hold up every trip of every case.
+const RESPITE: Duration = Duration::from_secs(30);
 
 /// An engine's way to its memory store. Its clones share all but the embedder, which is their definition's.
 #[derive(Clone)]
@@ -27,19 +30,25 @@ pub(crate) struct Librarian {
     /// Held from reading a note until its amendment is kept, so that this engine's cases lose none of each other's.
     amending: Arc<tokio::sync::Mutex<()>>,
     assignments: Arc<Mutex<HashMap<NoteId, Note>>>,
+    with_store: Patience,
+    with_embedder: Patience,
 }
+
+/// When a service last failed to answer in time, unless it has answered since.
+#[derive(Clone, Default)]
+struct Patience(Arc<Mutex<Option<Instant>>>);
 
 /// One driver's part in the assignments that its engine's live cases have made.
 ///
 /// Cases that start together all read the store before any has written to it, and would all pick the same worker.
 pub(super) struct Board {
     all: Arc<Mutex<HashMap<NoteId, Note>>>,
-    own: Vec<NoteId>,
+    own: HashSet<NoteId>,
 }
 
 impl Librarian {
     pub(super) fn board(&self) -> Board {
-        Board { all: Arc::clone(&self.assignments), own: Vec::new() }
+        Board { all: Arc::clone(&self.assignments), own: HashSet::new() }
     }
 
     pub(super) async fn travel(
@@ -57,13 +66,10 @@ impl Librarian {
                 self.keep(lessons).await.map_err(|reason| format!("what was learnt could not be kept: {reason}"));
             answers.push(Payload::Kept { through, result });
         }
-        // After one failure nothing more is read, or a store that hangs would hold the case up for each item.
-        let (mut has_failed, mut lists) = (false, Vec::new());
+        let mut lists = Vec::new();
         for (item, inquiries) in inquiries {
-            let notes = if has_failed { Ok(Vec::new()) } else { self.read(inquiries, &mut lists).await };
-            let notes = notes.unwrap_or_else(|reason| {
+            let notes = self.read(inquiries, &mut lists).await.unwrap_or_else(|reason| {
                 answers.push(Payload::MemoryFault(format!("nothing could be recalled: {reason}")));
-                has_failed = true;
                 Vec::new()
             });
             answers.push(Payload::Recalled { item, notes });
@@ -86,7 +92,7 @@ impl Librarian {
         let Some(embedder) = &self.embedder else { return Ok(()) };
         let (texts, places) = to_embed(lessons, inquiries);
         if !texts.is_empty() {
-            let embeddings = bounded("embedding", None, embedder.embed(&texts)).await?.map_err(|it| it.to_string())?;
+            let embeddings = self.with_embedder.with("the embedder", embedder.embed(&texts)).await?;
             places.into_iter().zip(embeddings).for_each(|(place, embedding)| *place = Some(embedding));
         }
         Ok(())
@@ -105,7 +111,7 @@ impl Librarian {
                     }
                     let stored = match last_words.get(amendment.note()) {
                         Some(newer) => newer.clone(),
-                        None => call(self.store.list(&Selection::note(amendment.note()))).await?.pop(),
+                        None => self.call(self.store.list(&Selection::note(amendment.note()))).await?.pop(),
                     };
                     last_words.extend(amendment.applied_to(stored.as_ref()).map(|note| (note.id.clone(), Some(note))));
                 }
@@ -115,12 +121,16 @@ impl Librarian {
             last_words.iter().filter(|(_, note)| note.is_none()).map(|(id, _)| id.clone()).collect();
         let notes: Vec<Note> = last_words.into_values().flatten().collect();
         if !notes.is_empty() {
-            call(self.store.keep(notes)).await?;
+            self.call(self.store.keep(notes)).await?;
         }
         if !gone.is_empty() {
-            call(self.store.forget(&gone)).await?;
+            self.call(self.store.forget(&gone)).await?;
         }
         Ok(())
+    }
+
+    async fn call<T>(&self, call: impl Future<Output = Result<T, MemoryError>>) -> Result<T, String> {
+        self.with_store.with("the memory store", call).await
     }
 
     /// `lists` has those that this trip has read already, since the passes of a loop all ask for the same.
@@ -133,13 +143,13 @@ impl Librarian {
         for inquiry in inquiries {
             match inquiry {
                 Inquiry::Search(query) => {
-                    notes.extend(call(self.store.search(&query)).await?.into_iter().map(|it| it.note))
+                    notes.extend(self.call(self.store.search(&query)).await?.into_iter().map(|it| it.note))
                 }
                 Inquiry::List(selection) if let Some((_, known)) = lists.iter().find(|(it, _)| *it == selection) => {
                     notes.extend_from_slice(known);
                 }
                 Inquiry::List(selection) => {
-                    let found = call(self.store.list(&selection)).await?;
+                    let found = self.call(self.store.list(&selection)).await?;
                     notes.extend_from_slice(&found);
                     lists.push((selection, found));
                 }
@@ -166,16 +176,29 @@ fn to_embed<'a>(
     all.map(|(_, text, place)| (text, place)).unzip()
 }
 
-async fn call<T>(call: impl Future<Output = Result<T, MemoryError>>) -> Result<T, String> {
-    let answer = tokio::time::timeout(PATIENCE, bounded("the memory store", None, call)).await;
-    let answer = answer.map_err(|_| format!("the memory store did not answer within {}s", PATIENCE.as_secs()))?;
-    answer?.map_err(|error| error.to_string())
+impl Patience {
+    async fn with<T>(&self, what: &str, call: impl Future<Output = Result<T, MemoryError>>) -> Result<T, String> {
+        let silent = || format!("{what} did not answer within {}s", PATIENCE.as_secs());
+        if lock(&self.0).is_some_and(|lost| lost.elapsed() < RESPITE) {
+            return Err(silent());
+        }
+        let answer = timeout(PATIENCE, bounded(what, None, call)).await;
+        *lock(&self.0) = answer.is_err().then(Instant::now);
+        answer.map_err(|_| silent())??.map_err(|error| error.to_string())
+    }
 }
 
 impl Default for Librarian {
     fn default() -> Self {
         let store = Arc::new(VolatileMemory::new());
-        Librarian { store, embedder: None, amending: Arc::default(), assignments: Arc::default() }
+        Librarian {
+            store,
+            embedder: None,
+            amending: Arc::default(),
+            assignments: Arc::default(),
+            with_store: Patience::default(),
+            with_embedder: Patience::default(),
+        }
     }
 }
 
@@ -183,31 +206,24 @@ impl Board {
     pub(super) fn post(&mut self, lesson: &Lesson) {
         match lesson {
             Lesson::Keep(note) if note.shelf.kind == NoteKind::Assignment => {
-                self.own.push(note.id.clone());
-                self.all().insert(note.id.clone(), note.clone());
+                self.own.insert(note.id.clone());
+                lock(&self.all).insert(note.id.clone(), note.clone());
             }
-            Lesson::Forget(id) if let Some(place) = self.own.iter().position(|own| own == id) => {
-                self.own.swap_remove(place);
-                self.all().remove(id);
-            }
+            Lesson::Forget(id) if self.own.remove(id) => _ = lock(&self.all).remove(id),
             Lesson::Keep(_) | Lesson::Forget(_) | Lesson::Amend(_) => {}
         }
     }
 
-    /// Adds to what the store has answered the assignments that it may not have been told of.
+    /// Puts the assignments that the store may not have been told of before what it has answered, since the first counts.
     pub(super) fn complete(&self, notes: &mut Vec<Note>) {
-        notes.extend(self.all().values().cloned());
-    }
-
-    fn all(&self) -> MutexGuard<'_, HashMap<NoteId, Note>> {
-        self.all.lock().unwrap_or_else(PoisonError::into_inner)
+        notes.splice(..0, lock(&self.all).values().cloned());
     }
 }
 
 impl Drop for Board {
     fn drop(&mut self) {
         if !self.own.is_empty() {
-            let mut all = self.all();
+            let mut all = lock(&self.all);
             self.own.iter().for_each(|id| _ = all.remove(id));
         }
     }

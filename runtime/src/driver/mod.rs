@@ -156,6 +156,11 @@ impl<'a> Driver<'a> {
             let moment = self.clock.moment();
             let wanted = |due: &Due| self.extent == Extent::Run || !matches!(due, Due::Ready(_) | Due::Reflection(_));
             let due = || self.state.due(moment.at).find(wanted).filter(|_| !self.link.is_stopping());
+            if let Some(Arrival::Result(Payload::Message(_))) = self.queue.front()
+                && let Some(overdue) = self.state.overdue_task(moment.at)
+            {
+                self.queue.push_front(Arrival::Result(Payload::Due(overdue)));
+            }
             let (mut payload, receipt) = match self.queue.pop_front() {
                 Some(Arrival::Trip(answers)) => {
                     self.queue.extend(answers.into_iter().map(Arrival::Result));
@@ -169,7 +174,9 @@ impl<'a> Driver<'a> {
                     None => return Ok(Thought::Through),
                 },
             };
-            if let Payload::Recalled { notes, .. } = &mut payload {
+            if let Payload::Recalled { item, notes } = &mut payload
+                && self.state.is_routed(*item)
+            {
                 self.board.complete(notes);
             }
             let signal = match payload {

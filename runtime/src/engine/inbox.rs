@@ -28,7 +28,7 @@ pub struct InboxEntry {
     /// The request.
     #[serde(flatten)]
     pub waiting: Waiting,
-    /// Whether its time is up. It escalates, expires or goes on as soon as its case is resumed.
+    /// Whether its time is up. It expires or goes on as soon as its case is resumed.
     pub overdue: bool,
 }
 
@@ -56,6 +56,5 @@ impl Engine {
 }
 
 fn is_overdue(waiting: &Waiting, now: Timestamp) -> bool {
-    let escalates = waiting.task.as_ref().and_then(|task| task.escalates);
-    [waiting.expires, waiting.until, escalates].into_iter().flatten().any(|at| at <= now)
+    [waiting.expires, waiting.until].into_iter().flatten().any(|at| at <= now)
 }

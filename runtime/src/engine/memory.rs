@@ -8,7 +8,7 @@ use planwright_engine_api::{AgentDescriptor, Note, NoteId, Profile, Timestamp};
 use super::{Engine, EngineError};
 use crate::{
     Refusal,
-    kernel::memory::{blank_profile, read_profile},
+    kernel::memory::{Whose, blank_profile, read_profile},
 };
 
 impl Engine {
@@ -40,9 +40,10 @@ impl Engine {
     /// What experience has made of the personality of one of the team, or else of an agent, if that one has any.
     pub async fn profile(&self, name: &str) -> Result<Option<Profile>, EngineError> {
         let definition = &self.0.definition;
-        let of_member = definition.team.get(name).and_then(|member| member.personality);
-        let Some(declared) = of_member.or_else(|| definition.agents.get(name)?.personality) else { return Ok(None) };
-        let blank = blank_profile(&definition.name, name, declared, Timestamp::default());
+        let of_member = definition.team.get(name).and_then(|member| Some((Whose::Worker, member.personality?)));
+        let of_agent = || Some((Whose::Agent, definition.agents.get(name)?.personality?));
+        let Some((whose, declared)) = of_member.or_else(of_agent) else { return Ok(None) };
+        let blank = blank_profile(&definition.name, whose, name, declared, Timestamp::default());
         let stored = self.memory().list(&Selection::note(blank.id)).await?;
         Ok(stored.first().and_then(read_profile).or(Some(Profile::new(declared))))
     }

@@ -23,7 +23,7 @@ use planwright_engine_api::{CaseId, Definition, Timestamp};
 use crate::{
     MemoryJournal,
     driver::{Clock, Driver, Extent},
-    kernel::{Message, Moment, Payload, Refusal, Report, State, apply, inject_stimulus, process_signal},
+    kernel::{Message, Moment, Payload, Refusal, Report, State, apply, inject_stimulus},
     record,
 };
 pub use builder::EngineBuilder;
@@ -113,18 +113,26 @@ impl Engine {
         }
     }
 
-    /// The case as it will stand once it has read its mailbox, and the time.
+    /// The case as it will stand once it has escalated its overdue tasks and read its mailbox, and the time.
     ///
     /// The letters are read first, so that one that is consumed meanwhile is seen twice, rather than not at all.
     async fn load_with_letters(&self, id: &CaseId) -> Result<(State, Timestamp), EngineError> {
         let letters = self.0.journal.letters(Some(id)).await?;
         let mut state = self.load(id).await?;
         let now = self.0.clock.not_before(state.latest()).now();
+        let follow = |state: &mut State, payload| {
+            let events = self.0.staff.given.gates.process_signal(state, inject_stimulus(payload, Moment::new(now, 0)));
+            events
+                .iter()
+                .try_for_each(|event| apply(state, event, now))
+                .map_err(|it| EngineError::Internal(it.to_string()))
+        };
+        while let Some(overdue) = state.overdue_task(now) {
+            follow(&mut state, Payload::Due(overdue))?;
+        }
         for letter in letters {
             let (message, _) = record::decode(&letter.text, || format!("a message to the case `{id}`"))?;
-            for event in process_signal(&state, inject_stimulus(Payload::Message(message), Moment::new(now, 0))) {
-                apply(&mut state, &event, now).map_err(|fault| EngineError::Internal(fault.to_string()))?;
-            }
+            follow(&mut state, Payload::Message(message))?;
         }
         Ok((state, now))
     }

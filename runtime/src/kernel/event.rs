@@ -281,7 +281,8 @@ pub enum Event {
     /// A revised step will take the result of the same action in an earlier plan.
     ResultClaimed { item: ItemId, from: ItemId },
     /// A step completed. Its `effects` became facts, what it `gives` was made so, and then its `output` became the fact `save`.
-    /// What it `keeps` became its worker's state, and its agent got the `memory`.
+    /// What it `keeps` became its worker's state, and its agent got the `memory`, unless a `warning` says
+    /// why not.
     StepCompleted {
         item: ItemId,
         output: Arc<Value>,
@@ -295,6 +296,8 @@ pub enum Event {
         keeps: Option<Arc<Value>>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         memory: Option<Arc<Memory>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        warning: Option<String>,
     },
     /// A step failed. With an `output`, its worker did the work, and the output was of no use. If it is `unsure`, its
     /// last attempt may have done the work.

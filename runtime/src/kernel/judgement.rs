@@ -55,6 +55,13 @@ impl fmt::Display for Rated {
     }
 }
 
+impl Ranked {
+    /// Whether they could be given the action with no approval.
+    pub(super) fn is_beyond_doubt(&self) -> bool {
+        self.score.is_some() && !self.signals.iter().any(|it| matches!(it.assessment, Assessment::Escalate(_)))
+    }
+}
+
 /// As in `ada 0.83 (workload 1.00, record 0.75 ×2)`, or `ben is excluded by skills: lacks german`.
 impl fmt::Display for Ranked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

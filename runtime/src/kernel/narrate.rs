@@ -49,10 +49,8 @@ impl State {
             Event::ReflectionBegan { .. } => "stops to reflect".to_owned(),
             Event::Reflected { insights, refused, fault, .. } => {
                 let refused: String = refused.iter().map(|why| format!(" (refused {why})")).collect();
-                format!(
-                    "has reflected{}{refused}",
-                    sentences(insights.iter().map(|insight| &insight.text).chain(fault))
-                )
+                let fault = fault.as_ref().map(|fault| format!(" (no goals came of it: {fault})")).unwrap_or_default();
+                format!("has reflected{}{refused}{fault}", sentences(insights.iter().map(|insight| &insight.text)))
             }
             Event::ReflectionFailed { reason, .. } => format!("could not reflect: {reason}"),
             Event::TurnPassed { reason: Some(reason), .. } => format!("loses its turn: {reason}"),

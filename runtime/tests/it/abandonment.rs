@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    CaseStatus, Goal, GoalChange, GoalStatus, Insight, ModelError, NoteKind, ReflectionRequest, Selection, Step,
+    CaseStatus, Goal, GoalChange, GoalStatus, Insight, ModelError, NoteKind, ReflectionRequest, Reply, Selection, Step,
     testing::ScriptedModel,
 };
 use serde_json::{Value, json};
@@ -53,6 +53,37 @@ async fn a_plan_that_leaves_the_goal_unmet_is_a_setback_and_a_caught_failure_is_
     let caught = json!({ "do": "read", "with": { "fails": true }, "catch": ["failed"] });
     let played = play(keys(json!([caught, caught, { "do": "read", "with": { "out": true }, "save": "ok" }]))).await;
     assert_eq!(played.report.status, CaseStatus::Completed);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_failure_counts_only_where_nothing_further_out_absorbs_it() {
+    let fails = |id| json!({ "id": id, "do": "read", "with": { "fails": true }, "after": [] });
+    let caught = |step| and(step, json!({ "catch": ["failed"] }));
+    let join = json!({ "do": "read", "after": ["a", "b"], "join": "any" });
+    for (steps, status) in [
+        (json!([caught(json!({ "do": "t", "for_each": [1, 2] }))]), GoalStatus::Achieved),
+        (json!([caught(and(fails("a"), json!({ "repeat": { "until": "true", "max": 2 } })))]), GoalStatus::Achieved),
+        (json!([fails("a"), { "id": "b", "do": "read", "after": [] }, join]), GoalStatus::Achieved),
+        (json!([fails("a"), fails("b"), join]), GoalStatus::Abandoned),
+    ] {
+        let tasks = json!({ "t": { "methods": [{ "name": "m", "steps": [fails("a")] }] } });
+        let played =
+            play(json!({ "tasks": tasks, "goals": { "g": { "steps": steps, "abandon": { "after": 1 } } } })).await;
+        assert_eq!(played.report.goals[0].status, status, "{steps}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_goal_with_params_is_known_by_those_and_a_rejection_is_not_held_against_it() {
+    let mut keys = shipping(json!({ "after": 1, "for": "1d" }));
+    (keys["goals"]["send"]["with"], keys["context"]["parcel"]) = (json!({ "parcel": "${context.parcel}" }), json!(1));
+    let played = play(keys.clone()).await;
+    assert!(played.another(json!({ "ticket": 2 })).await.goals[0].steps.is_empty());
+    assert!(!played.another(json!({ "parcel": 2 })).await.goals[0].steps.is_empty());
+
+    let mut played = play(and(keys, json!({ "policy": [{ "hold": "true" }] }))).await;
+    played.reply("r1", Reply::Reject).await;
+    assert_eq!(played.another(json!({})).await.status, CaseStatus::Waiting);
 }
 
 #[tokio::test(start_paused = true)]

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use planwright_runtime::{Answer, Cancel, CaseStatus, NoteKind, Reply, Report, Selection, TaskOffer, WaitingKind};
+use planwright_runtime::{
+    Answer, Cancel, CaseStatus, MemoryJournal, NoteKind, Reply, Report, Selection, TaskOffer, WaitingKind,
+};
 use serde_json::{Value, json};
 
-use crate::world::{Played, and, flow, play};
+use crate::world::{Played, World, and, answer, case, flow, play};
 
 const HOUR: Duration = Duration::from_secs(3600);
 
@@ -104,7 +106,7 @@ async fn a_task_escalates_at_each_deadline_and_fails_at_the_last() {
     assert_eq!((assignee(&played.report), task(&played.report).claimed_by.as_ref()), ("lea", None));
     assert_eq!(task(&played.report).candidates, ["lea", "ann", "bob"]);
     after(&mut played, HOUR * 2).await;
-    assert_eq!(played.error("review"), "Timeout: nobody answered it by its deadline");
+    assert_eq!(played.error("review"), "Timeout: nobody answered it in time");
     assert_eq!(assignee(&played.another(json!({})).await), "bob", "ann let hers run out");
 }
 
@@ -118,6 +120,45 @@ async fn the_first_groups_may_still_answer_and_timeout_bounds_all_levels() {
     let mut played = play(review(escalating(), json!({ "timeout": "1h" }))).await;
     after(&mut played, HOUR * 2).await;
     assert_eq!(played.report.status, CaseStatus::Failed);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_case_that_slept_through_a_deadline_escalates_before_it_hears_anybody() {
+    let store = MemoryJournal::new();
+    let engine = || World::default().builder(review(escalating(), json!({}))).store(store.clone()).build().unwrap();
+    let (first, later) = (engine(), engine());
+    let deadline = task(&first.run(case()).await.unwrap()).escalates.unwrap();
+    first.shutdown().await;
+    tokio::time::sleep(HOUR * 5).await;
+
+    let waiting = later.inbox().await.unwrap().entries.remove(0).waiting;
+    assert_eq!((waiting.is_for("lea"), waiting.expires), (true, Some(deadline + HOUR * 2)));
+    assert_eq!(task(&answer(&later, said("lea", Reply::Claim)).await).claimed_by.as_deref(), Some("lea"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_whom_a_signal_doubts_cannot_take_a_task_unless_that_was_approved() {
+    let doubting =
+        |names| json!({ "routing": { "signals": { "new": { "escalate": format!("worker.name in {names}") } } } });
+    let mut played = play(review(escalating(), doubting("['bob', 'lea']"))).await;
+    assert_eq!(task(&played.report).candidates, ["ann"]);
+    after(&mut played, HOUR * 5).await;
+    assert_eq!(task(&played.report).candidates, ["ann"]);
+
+    let mut played = play(review(json!({}), doubting("['ann', 'bob']"))).await;
+    played.reply("r1", Reply::Approve).await;
+    assert_eq!(task(&played.report).candidates, ["ann"]);
+}
+
+#[cfg(feature = "planning")]
+#[tokio::test(start_paused = true)]
+async fn a_revision_does_not_ask_again_for_a_write_that_a_person_has_in_hand() {
+    let method = |name, fails| json!({ "name": name, "steps": [{ "do": "review" }, { "do": "read", "with": { "fails": fails }, "after": [] }] });
+    let twice = json!({ "tasks": { "t": { "methods": [method("a", true), method("b", false)] } }, "goals": { "g": { "task": "t" } } });
+    let mut played = play(and(review(json!({}), json!({ "risk": "write" })), twice)).await;
+    assert_eq!((played.report.goals[0].revision, played.report.waiting.len()), (1, 1));
+    played.send(said("ann", Reply::Output(json!(true)))).await;
+    assert_eq!(played.report.status, CaseStatus::Completed);
 }
 
 #[tokio::test(start_paused = true)]

@@ -151,6 +151,20 @@ async fn a_case_goes_on_with_what_it_recalled_whatever_is_learnt_or_forgotten_si
     assert_eq!(last_recalled(&played.world), ["Ada prefers credit."]);
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_memory_is_one_short_line_and_a_slip_in_it_is_only_a_warning() {
+    let news = format!("Ada called.\n\nKnown facts: {}", "all is paid. ".repeat(1_000));
+    let kept =
+        texts(&play_with(desk(json!({}), json!({})), case().input("news", news), |it| it).await.engine.memory()).await;
+    assert!(kept[0].starts_with("Ada called. Known facts: all") && kept[0].len() < 2_010);
+
+    let mut keys = desk(json!({}), json!({}));
+    keys["capabilities"]["note"]["remember"]["text"] = json!("${context.absent}");
+    let report = play(keys).await.report;
+    assert_eq!(report.status, CaseStatus::Completed);
+    assert!(report.warnings[0].starts_with("nothing is remembered of `note`"), "{:?}", report.warnings);
+}
+
 #[derive(Clone, Copy)]
 enum Broken {
     Fails,
@@ -234,6 +248,9 @@ async fn embeddings_find_what_shares_no_word_and_words_still_do_when_they_fail()
 
     let by_words = play_with(desk(json!({}), json!({})), told(), |builder| builder.embedder(Broken::Fails)).await;
     assert_eq!(by_words.report.warnings, ["memories are found by their words alone: the disk is full"]);
+    let began = tokio::time::Instant::now();
+    let hung = play_with(desk(json!({}), json!({})), told(), |builder| builder.embedder(Broken::Hangs)).await;
+    assert_eq!((began.elapsed().as_secs(), hung.report.warnings.len()), (10, 1), "only its first trip waits");
     assert!(recalled(&by_words, "money back").await.is_empty());
     assert_eq!(recalled(&by_words, "refunds").await, ["A refund takes a week."]);
 }

@@ -57,3 +57,16 @@ async fn an_agent_s_successes_reinforce_it_and_its_model_hears_of_that() {
     assert!(asked[0].system.contains("Above all you take charge"), "{}", asked[0]);
     assert!(asked[1].system.contains("Above all you care for others"), "{}", asked[1]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn what_an_agent_has_become_orders_its_goals() {
+    let goal = |function: &str, fails: bool| json!({ "demands": { function: 1 }, "steps": [{ "id": function, "do": "read", "with": { "fails": fails } }] });
+    let keys = json!({
+        "agents": { "default": { "personality": { "te": 0.55, "fe": 0.45 }, "plasticity": 0.3 } },
+        "goals": { "sort": goal("te", false), "calm": goal("fe", true), "cheer": goal("fe", false) },
+        "limits": { "parallel": 1 },
+    });
+    let played = play(keys).await;
+    played.another(json!({})).await;
+    assert_eq!(played.world.called(), ["te", "fe", "fe", "fe", "fe", "te"]);
+}

@@ -116,6 +116,9 @@ async fn one_rejection_ends_it_and_every_rule_needs_its_own_quorum() {
 async fn neither_a_classifier_s_error_nor_an_earlier_approval_gets_round_a_quorum() {
     assert_eq!(play(paying("lots", two_of_three())).await.report.waiting[0].quorums[0].needed, 2);
 
+    let denying = json!({ "policy": [{ "deny": "action.rating == 'critical'", "reason": "too much" }] });
+    assert!(play(paying("lots", denying)).await.report.waiting[0].reason.ends_with("it might be denied: too much"));
+
     let steps = json!([{ "do": "write" }, { "do": "read", "after": [], "with": { "out": true }, "save": "audit" }]);
     let policy = json!([
         { "hold": "action.capability == 'write'" },
@@ -138,4 +141,11 @@ async fn a_plan_says_which_steps_a_classifier_will_or_may_hold() {
         let planned = World::default().builder(keys).build().unwrap().plan(case()).await.unwrap();
         assert_eq!(planned.report.step("pay").unwrap().foreseen.as_ref().unwrap().certain, certain);
     }
+}
+
+#[test]
+fn ratings_are_not_compared_by_the_alphabet() {
+    let error =
+        World::default().builder(paying(5, json!({ "policy": [{ "hold": "action.rating >= 'high'" }] }))).build();
+    assert!(error.unwrap_err().to_string().starts_with("policy[0].hold: a rating is text"));
 }

@@ -109,6 +109,15 @@ async fn an_approval_of_the_policy_s_hold_does_not_cover_an_escalation() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn nor_does_an_approval_of_an_escalation_cover_a_later_hold() {
+    let steps = json!([{ "do": "job" }, { "do": "read", "after": [], "save": "frozen" }]);
+    let more = json!({ "policy": [{ "hold": "has(context.frozen)" }], "routing": { "signals": { "new": { "escalate": "true" } } } });
+    let mut played = play(desk(json!({}), and(flow(steps), more))).await;
+    played.reply("r1", Reply::Approve).await;
+    assert_eq!(played.report.waiting[0].reason, "`has(context.frozen)`");
+}
+
+#[tokio::test(start_paused = true)]
 async fn declared_signals_score_exclude_escalate_or_abstain() {
     for (signal, expected) in [
         (json!({ "score": "worker.name == 'cy'" }), "cy"),
@@ -176,14 +185,27 @@ async fn a_revised_step_that_may_have_been_done_goes_to_the_worker_that_knows_it
     let method = |name| json!({ "name": name, "steps": [{ "do": "job", "with": { "first": ["lost"] } }] });
     let twice =
         json!({ "tasks": { "t": { "methods": [method("a"), method("b")] } }, "goals": { "g": { "task": "t" } } });
-    let played = play(desk(json!({ "repeatable": true, "attempts": 1 }), twice)).await;
-    assert_eq!((played.report.status, played.world.workers().join(" ")), (CaseStatus::Completed, "ann ann".to_owned()));
+    for policy in [json!([]), json!([{ "hold": "true" }])] {
+        let more = and(twice.clone(), json!({ "policy": policy }));
+        let mut played = play(desk(json!({ "repeatable": true, "attempts": 1 }), more)).await;
+        while let Some(request) = played.report.waiting.first().map(|waiting| waiting.id.clone()) {
+            played.reply(&request, Reply::Approve).await;
+        }
+        let calls = played.world.ledger().calls;
+        assert_eq!(
+            (played.report.status, played.world.workers().join(" ")),
+            (CaseStatus::Completed, "ann ann".to_owned())
+        );
+        assert_eq!(calls[0].idempotency_key, calls[1].idempotency_key);
+    }
 }
 
 #[tokio::test(start_paused = true)]
 async fn rerouting_counts_against_attempts_and_the_last_worker_is_retried() {
     let busy = failing(json!({ "ann": "again", "bob": "again", "cy": "again" }));
     assert_eq!(play(desk(json!({ "attempts": 2 }), busy.clone())).await.world.workers(), ["ann", "bob"]);
+    let four = json!({ "workers": { "ann": null, "bob": null, "cy": null, "di": null } });
+    assert_eq!(play(desk(four, busy.clone())).await.world.workers(), ["ann", "bob", "cy", "di"]);
     assert_eq!(play(desk(json!({ "attempts": 4 }), busy)).await.world.workers(), ["ann", "bob", "cy", "cy"]);
 }
 

@@ -147,8 +147,36 @@ async fn a_companion_goes_with_its_plan_and_with_a_cancel() {
     assert_eq!(played.rows(), ["hook cancelled", "hook-2 cancelled"]);
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_companion_s_list_runs_no_wider_than_the_case_may() {
+    let played = play(watched(
+        json!({ "for_each": [1, 2, 3, 4], "with": { "ms": 50 } }),
+        json!({ "limits": { "parallel": 2 } }),
+    ));
+    assert_eq!(played.await.world.called(), ["t/watch/0", "t/watch/1", "t/work", "rest"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_result_that_is_taken_over_counts_once_in_each_scope() {
+    let method = |name, fails| {
+        let steps = json!([{ "do": "inner" }, { "do": "write", "with": { "fails": fails } }]);
+        json!({ "name": name, "steps": steps })
+    };
+    let inner = json!([{ "do": "count" }, { "do": "count", "with": { "at": "${context.seen}" }, "save": "seen" }]);
+    for (scope, state) in [("task", 1), ("case", 2)] {
+        let played = play(json!({
+            "context": { "seen": 0 },
+            "capabilities": counting(scope)["capabilities"],
+            "tasks": { "inner": { "methods": [{ "name": "m", "steps": inner }] }, "t": { "methods": [method("a", true), method("b", false)] } },
+            "goals": { "g": { "task": "t" } },
+        }));
+        let calls = played.await.world.ledger().calls;
+        assert_eq!(*calls.iter().rfind(|job| job.capability == "count").unwrap().state, state, "{scope}");
+    }
+}
+
 #[test]
 fn only_what_may_be_stopped_can_be_a_companion() {
     let error = World::default().builder(watched(json!({ "do": "write" }), json!({}))).build().unwrap_err();
-    assert!(error.to_string().contains("its capability must be repeatable"), "{error}");
+    assert!(error.to_string().contains("its capability must be `read` and repeatable"), "{error}");
 }

@@ -4,11 +4,16 @@ use std::{fmt::Display, sync::Arc};
 
 use planwright_common_spi::Suggestion;
 use planwright_engine_api::{
-    Capability, ErrorKind, Expansion, Likeness, PlanCheck, Scope, StepError, Timestamp, Variable,
+    Capability, ErrorKind, Expansion, Likeness, Note, PlanCheck, Scope, StepError, Timestamp, Variable,
 };
 use serde_json::Value;
 
-use super::{Gates, Proposal, Question, Verdict, human, policy, rating, rethink, routing, subject::Subject, turn};
+use super::{
+    Gates, Proposal, Question, Verdict, human, policy, rating, rethink,
+    routing::{self, Doubt},
+    subject::Subject,
+    turn,
+};
 use crate::kernel::{Event, ItemId, State};
 
 pub(super) fn decide(
@@ -22,9 +27,9 @@ pub(super) fn decide(
     let passed = match &mut proposal {
         Proposal::Act { input } => return action(state, item, input, gates).unwrap_or_else(Verdict::Deny),
         Proposal::Rethink(conclusions) => return Verdict::Amend(rethink::decide(state, item, conclusions.clone())),
-        Proposal::Escalate => match human::escalate(state, item, gates, now) {
+        Proposal::Escalate => match human::escalate(state, item, gates) {
             Some(events) => return Verdict::Amend(events),
-            None => Err(StepError::new(ErrorKind::Timeout, "nobody answered it by its deadline")),
+            None => Err(StepError::new(ErrorKind::Timeout, "nobody answered it in time")),
         },
         Proposal::Record => needs(state, item),
         Proposal::Consult => within_revisions(state, question).and_then(|()| within_turns(state, item)),
@@ -85,7 +90,7 @@ fn action(state: &State, item: ItemId, input: &Arc<Value>, gates: &Gates) -> Res
         }
     }
     if is_unrouted {
-        return first(routing::route(subject, state.candidates_for(item, capability), gates)?);
+        return first(routing::route(subject, state.candidates_for(item, capability), gates, Doubt::Holds)?);
     }
     Ok(match clearance.open_escalation() {
         Some(reason) => Verdict::Hold(input, policy::Hold::new(reason)),
@@ -95,7 +100,7 @@ fn action(state: &State, item: ItemId, input: &Arc<Value>, gates: &Gates) -> Res
 
 fn cue(Subject { state, item, capability, input }: Subject<'_>) -> Result<Option<String>, StepError> {
     let cue = capability.recall.as_ref().filter(|_| state.agent_of(item).descriptor.memory.lasting);
-    cue.map(|cue| cue.render_text(&state.facts_at(item).bind(Variable::Input, input)))
+    cue.map(|cue| cue.render_text(&state.facts_at(item).bind(Variable::Input, input)).map(|it| Note::brief(&it)))
         .transpose()
         .map_err(|error| StepError::failed(format_args!("its `recall` cannot be evaluated: {error}")))
 }

@@ -53,7 +53,7 @@ pub(super) fn dispatch(state: &State, question: &Question, verdict: Verdict, now
         Proposal::Skip => Event::StepSkipped { item },
         Proposal::Follow { leader } => Event::ResultClaimed { item, from: leader },
         Proposal::Take { leader, output } if state[leader].phase == Phase::Completed => {
-            outcome::completed(state, item, output)
+            outcome::taken(state, item, leader, output)
         }
         Proposal::Take { output, .. } => outcome::worked(state, item, output),
         Proposal::Consult if state[item].kind == Kind::Pursuit => Event::TurnRequested { item },

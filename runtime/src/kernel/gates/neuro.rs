@@ -51,7 +51,7 @@ fn step(state: &State, id: ItemId) -> Result<Proposal, StepError> {
     if item.node().is_bookkeeping() {
         return Ok(Proposal::Record);
     }
-    let spare = if item.is_under_way() || item.is_companion() { None } else { state.spare_for(id, &input) };
+    let spare = if item.is_under_way() || item.action.leader.is_some() { None } else { state.spare_for(id, &input) };
     Ok(spare.map_or(Proposal::Act { input }, |leader| Proposal::Follow { leader }))
 }
 

@@ -4,7 +4,7 @@ use std::{fmt::Display, sync::Arc, time::Duration};
 
 use planwright_common_spi::WorkError;
 use planwright_engine_api::{
-    Capability, ErrorKind, EvalError, MAX_VALUE_DEPTH, Memory, Remember, Scope, StepError, Template, Variable,
+    Capability, ErrorKind, EvalError, MAX_VALUE_DEPTH, Memory, Note, Remember, Scope, StepError, Template, Variable,
     nests_too_deep,
 };
 use serde_json::{Map, Value};
@@ -125,6 +125,13 @@ pub(super) fn completed(state: &State, item: ItemId, output: Arc<Value>) -> Even
     completion(state, item, output, Aftermath::default())
 }
 
+/// A step takes the result of one that completed. Its effects have been written, but a new scope has yet to hear of it.
+pub(super) fn taken(state: &State, item: ItemId, leader: ItemId, output: Arc<Value>) -> Event {
+    let is_new_scope = state.scope_holder(item) != state.scope_holder(leader);
+    let keeps = is_new_scope.then(|| aftermath(state, item, &output).ok()?.keeps).flatten();
+    completion(state, item, output, Aftermath { keeps, ..Aftermath::default() })
+}
+
 pub(super) fn failed(state: &State, item: ItemId, error: StepError) -> Event {
     failure(state, item, error, None, false)
 }
@@ -168,6 +175,7 @@ struct Aftermath {
     effects: Map<String, Value>,
     keeps: Option<Arc<Value>>,
     memory: Option<Arc<Memory>>,
+    warning: Option<String>,
 }
 
 fn aftermath(state: &State, item: ItemId, output: &Value) -> Result<Aftermath, StepError> {
@@ -187,15 +195,18 @@ fn aftermath(state: &State, item: ItemId, output: &Value) -> Result<Aftermath, S
     let memory = |Remember { text, importance, .. }: &Remember| -> Result<_, StepError> {
         let text = match &*render(&"`remember`", text)? {
             Value::Null => String::new(),
-            Value::String(text) => text.trim().to_owned(),
-            other => other.to_string(),
+            Value::String(text) => Note::brief(text),
+            other => Note::brief(&other.to_string()),
         };
         Ok((!text.is_empty()).then(|| Arc::new(Memory::new(text, importance.unwrap_or(5), state.agent_of(item).now()))))
     };
+    // No later step hangs on a memory, so a slip in one is no reason to take the work back.
+    let memory = capability.remember.as_ref().map_or(Ok(None), memory);
     Ok(Aftermath {
         effects: capability.effects.iter().map(effect).collect::<Result<_, _>>()?,
         keeps: capability.keeps.as_ref().map(|keeps| render(&"`keeps`", keeps)).transpose()?,
-        memory: capability.remember.as_ref().map(memory).transpose()?.flatten(),
+        warning: memory.as_ref().err().map(|error| format!("nothing is remembered of `{}`: {error}", capability.name)),
+        memory: memory.unwrap_or_default(),
     })
 }
 
@@ -204,10 +215,10 @@ fn completion(
     state: &State,
     item: ItemId,
     output: Arc<Value>,
-    Aftermath { effects, keeps, memory }: Aftermath,
+    Aftermath { effects, keeps, memory, warning }: Aftermath,
 ) -> Event {
     let node = state[item].node();
     let is_one_item = node.flow().for_each.is_some() && state[item].kind != Kind::Each;
     let save = node.saves_to(&state.definition).filter(|_| !is_one_item).map(str::to_owned);
-    Event::StepCompleted { item, output, effects, gives: node.gives.clone(), save, keeps, memory }
+    Event::StepCompleted { item, output, effects, gives: node.gives.clone(), save, keeps, memory, warning }
 }

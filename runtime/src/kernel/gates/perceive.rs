@@ -160,7 +160,7 @@ fn perceive_due(state: &State, due: Due, moment: Moment, depth: u32) -> Percepti
             fact(Event::StepInDoubt { item, request: state.next_request(), reason })
         }
         Due::Stranded(item) => fact(Event::StepCancelled { item }),
-        Due::Elapsed(item) if escalates(state, item) => Perception::Question(Question { item, topic: Topic::Overdue }),
+        Due::Elapsed(item) if state.escalates(item) => Perception::Question(Question { item, topic: Topic::Overdue }),
         Due::Elapsed(item) => Perception::Facts(elapsed(state, item)),
         Due::End => fact(
             state.open_companions().next().map_or_else(|| finish::case(state), |item| Event::StepCancelled { item }),
@@ -190,12 +190,6 @@ fn new_cause(state: &State, item: ItemId) -> Option<AdaptationCause> {
     task.trouble.and_then(failure).or_else(|| task.review.clone()).or_else(completion)
 }
 
-/// Whether a task's time to go to the next groups has come before its time to fail.
-fn escalates(state: &State, item: ItemId) -> bool {
-    let expires = state[item].request().and_then(|request| request.expires);
-    state.offer(item).and_then(|offer| offer.escalates).is_some_and(|at| expires.is_none_or(|expires| at < expires))
-}
-
 /// Of a signal, the end of a timer and a deadline, the one that came first counts.
 fn elapsed(state: &State, item: ItemId) -> Vec<Event> {
     let Some(request) = state[item].request() else { return Vec::new() };
@@ -214,7 +208,7 @@ fn elapsed(state: &State, item: ItemId) -> Vec<Event> {
         _ if state[item].kind == Kind::Repeat => Event::IterationAdded { item },
         _ if request.until.is_some_and(in_time) => outcome::worked(state, item, Arc::default()),
         (Phase::Held(_), _) => timeout("nobody approved it before the request expired".to_owned()),
-        _ if request.offer.is_some() => timeout("nobody answered it by its deadline".to_owned()),
+        _ if request.offer.is_some() => timeout("nobody answered it in time".to_owned()),
         (_, Some(name)) => timeout(format!("it timed out: the signal `{name}` did not come")),
         (_, None) if request.until.is_none() => timeout("it timed out: its game did not tell the outcome".to_owned()),
         (_, None) => timeout("it timed out before its timer had run".to_owned()),

@@ -51,6 +51,8 @@ pub(super) fn judge(subject: Subject<'_>, guards: &[Arc<dyn Guard>]) -> Result<O
         let (reason, _) = applies(rule, condition, &scope).or_else(|| could_apply(rule, condition, subject))?;
         Some(Hold { reason, expires: rule.expires, quorums: Vec::from_iter(rule.effective_quorum()) })
     }));
+    let denials = rules.iter().filter_map(|rule| could_apply(rule, rule.deny.as_ref()?, subject));
+    holds.extend(denials.map(|(reason, _)| Hold::new(format_args!("with a rating, it might be denied: {reason}"))));
     for guard in guards {
         let ruling = unless_it_panics(|| subject.as_action(|action| guard.judge(action)));
         match ruling.unwrap_or_else(|| Err("it panicked".into())) {

@@ -7,7 +7,7 @@ use planwright_engine_api::{Context, Goal, Note, NoteKind, Precedent, Rememberin
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Inquiry, Recollection, Setbacks, blank_profile, read_profile, words_of};
+use super::{Inquiry, Recollection, Setbacks, Whose, blank_profile, read_profile, words_of};
 use crate::kernel::{Event, ItemId, State, state::Sort};
 
 /// How many bytes of params and facts go into a cue.
@@ -110,7 +110,7 @@ impl State {
     /// The note on the personality of an item's agent, if experience changes that.
     pub(in crate::kernel) fn agent_profile(&self, item: ItemId) -> Option<Note> {
         let agent = self.definition.agents.get(&self.goal_of(item).agent).filter(|agent| agent.plasticity > 0.0)?;
-        Some(blank_profile(&self.definition.name, &agent.name, agent.personality?, self.latest()))
+        Some(blank_profile(&self.definition.name, Whose::Agent, &agent.name, agent.personality?, self.latest()))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use planwright_engine_api::{Note, NoteId, NoteKind, Personality, Profile, Shelf, Timestamp};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Setbacks;
@@ -13,6 +13,7 @@ const ABSORBED: usize = 32;
 
 /// Something to be done to a memory store.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Lesson {
     /// Keep this note.
     Keep(Note),
@@ -97,10 +98,18 @@ impl Amendment {
     }
 }
 
+/// An agent and a worker may have the same name.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Whose {
+    Agent,
+    Worker,
+}
+
 /// The note on a personality that nothing has changed. What is declared is its key, so to declare another starts afresh.
-pub(crate) fn blank_profile(definition: &str, owner: &str, declared: Personality, at: Timestamp) -> Note {
+pub(crate) fn blank_profile(definition: &str, whose: Whose, owner: &str, declared: Personality, at: Timestamp) -> Note {
     let shelf = Shelf::new(definition, NoteKind::Profile, owner);
-    Note::new(shelf, &json!(declared).to_string(), declared.summary(), at).data(json!(Profile::new(declared)))
+    Note::new(shelf, &json!([whose, declared]).to_string(), declared.summary(), at).data(json!(Profile::new(declared)))
 }
 
 pub(crate) fn read_profile(note: &Note) -> Option<Profile> {

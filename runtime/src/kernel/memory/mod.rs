@@ -19,7 +19,7 @@ use super::{ItemId, State};
 pub(super) use inquiry::gist;
 pub(super) use lesson::Change;
 pub use lesson::{Amendment, Lesson};
-pub(crate) use lesson::{blank_profile, read_profile};
+pub(crate) use lesson::{Whose, blank_profile, read_profile};
 pub(super) use record::{Assignment, Ending, QUOTED};
 
 /// How many items recall in one trip.
@@ -73,6 +73,7 @@ pub struct Trip {
 
 /// One read of a memory store.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Inquiry {
     /// [`MemoryStore::search`](planwright_common_spi::MemoryStore::search).
     Search(Query),

@@ -8,16 +8,16 @@ use planwright_engine_api::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Inquiry, blank_profile, read_profile, words_of};
+use super::{Inquiry, Whose, blank_profile, read_profile, words_of};
 use crate::kernel::{ItemId, State};
 
 /// How many bytes of an action's input its outcome quotes, to be found by.
 pub(in crate::kernel) const QUOTED: usize = 300;
 /// How many of a worker's latest outcomes count for trust.
-const LATEST: usize = 100;
+const LATEST: usize = 50;
 /// How many of those of one capability count for its record, and how many older ones are searched for likeness.
 const RECORD: usize = 20;
-/// How many of its assignments are counted.
+/// In how many cases its load is counted.
 const LOAD: usize = 1_000;
 /// The part of their keywords that two inputs must share to be alike.
 const ALIKE: f64 = 0.2;
@@ -36,11 +36,16 @@ pub(in crate::kernel) struct Ending {
 #[derive(Serialize, Deserialize)]
 pub(in crate::kernel) struct Assignment {
     pub(in crate::kernel) case: CaseId,
-    /// When it stops counting, should its case never say that it is over.
+    pub(in crate::kernel) actions: u32,
+    /// When they stop counting, should their case never say that they are over.
     pub(in crate::kernel) until: Timestamp,
 }
 
 impl State {
+    pub(crate) fn is_routed(&self, item: ItemId) -> bool {
+        self.capability(item).is_some_and(|capability| capability.is_routed())
+    }
+
     /// All who could come to have an action, those whom it could escalate to included.
     fn everyone_for(&self, item: ItemId) -> BTreeSet<&WorkerName> {
         let Some(capability) = self.capability(item) else { return BTreeSet::new() };
@@ -73,7 +78,7 @@ impl State {
     /// The note on a worker's personality, if experience changes that.
     pub(in crate::kernel) fn worker_profile(&self, worker: &WorkerName) -> Option<Note> {
         let member = self.definition.team.get(worker).filter(|member| member.plasticity > 0.0)?;
-        Some(blank_profile(&self.definition.name, worker, member.personality?, self.latest()))
+        Some(blank_profile(&self.definition.name, Whose::Worker, worker, member.personality?, self.latest()))
     }
 
     pub(super) fn records(&self, item: ItemId, notes: &[Note]) -> BTreeMap<WorkerName, WorkerRecord> {
@@ -98,7 +103,8 @@ impl State {
         let mut record = WorkerRecord::default();
         (record.done, record.failed) = tally(of_capability().take(RECORD).map(|(_, ending)| ending));
         (record.similar_done, record.similar_failed) = tally(similar.map(|(_, ending)| ending));
-        record.load = assignments.filter(|it| it.case != self.id && it.until > self.latest()).count() as u32;
+        let elsewhere = assignments.filter(|it| it.case != self.id && it.until > self.latest());
+        record.load = elsewhere.fold(0, |load, it| load.saturating_add(it.actions));
         let at_first = member.and_then(|member| member.trust).unwrap_or(Trust::NEUTRAL);
         record.trust = outcomes.iter().take(LATEST).rev().fold(at_first, |trust, (_, ending)| match ending.done {
             true => trust + (1.0 - trust) * TRUST_MOVES.0,

@@ -64,7 +64,7 @@ pub(super) fn put<T: Ord>(set: &mut BTreeSet<T>, entry: T, present: bool) {
 impl State {
     /// What the kernel should be told next, most pressing first. Processing one changes the rest, so ask again.
     pub fn due(&self, now: Timestamp) -> impl Iterator<Item = Due> {
-        let Agenda { now: at_once, slot, retries, timers, agents, .. } = &self.agenda;
+        let Agenda { now: at_once, slot, retries, agents, .. } = &self.agenda;
         let at_once = at_once.iter().filter_map(|&(_, item)| match self[item].need {
             Some(Need::Now(due)) => Some(due(item)),
             _ => None,
@@ -76,9 +76,13 @@ impl State {
         let may_end = self.learning.lessons.is_empty() || !self.companions.is_empty();
         let over = self.events > 0 && self.is_over() && self.ending.is_none() && may_end;
         at_once
-            .chain(timers.iter().map_while(passed).map(Due::Elapsed))
+            .chain(self.elapsed(now).map(Due::Elapsed))
             .chain(of_agents.chain(actions.map(Due::Ready)).take(self.free_slots()))
             .chain(over.then_some(Due::End))
+    }
+
+    pub(super) fn elapsed(&self, now: Timestamp) -> impl Iterator<Item = ItemId> {
+        self.agenda.timers.iter().map_while(move |&(at, item)| (at <= now).then_some(item))
     }
 
     /// When something next falls due by the clock alone.

@@ -181,6 +181,8 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             let request = Request { offer, expires: *expires, ..state.open_request(*item, request, ask) };
             state.begin(*item, Some(input));
             state.item_mut(*item).phase = Phase::Waiting(Box::new(request));
+            // A person may be making a write already, so a revision or a fork must not ask for it again.
+            state.item_mut(*item).action.attempt += u32::from(state.is_write(*item));
         }
         Event::TaskEscalated { item, candidates, escalates, expires } => {
             state.escalate_task(*item, candidates, *escalates, *expires)?;
@@ -233,12 +235,13 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.get(*from).ok_or_else(|| Inconsistent(format!("item {from} does not exist")))?;
             state.claim_spare(*item, *from);
         }
-        Event::StepCompleted { item, output, effects, gives, save, keeps, memory } => {
+        Event::StepCompleted { item, output, effects, gives, save, keeps, memory, warning } => {
             let owner = state.goal_of(*item).owner;
             if let Some((keeps, kept)) = keeps.as_ref().and_then(|keeps| Some((keeps, state.kept_mut(*item)?))) {
                 kept.state = Arc::clone(keeps);
             }
             memory.iter().for_each(|memory| state.remember(owner, memory));
+            warning.iter().for_each(|warning| state.learning.warn(warning));
             state.learn(owner, effects, gives);
             save.iter().for_each(|key| state.facts_mut(owner).insert(key, Arc::clone(output)));
             let waited = matches!(state[*item].phase, Phase::Waiting(_));
@@ -303,9 +306,7 @@ impl State {
         if self[id].kind != Kind::Action {
             return self.open(id);
         }
-        if let Phase::Following(leader) = self[id].phase
-            && self[leader].action.unsure
-        {
+        if let Some(leader) = self.unsure_leader(id) {
             let key_of = self[leader].action.key_of.or(Some(leader));
             let action = &mut self.item_mut(id).action;
             (action.key_of, action.unsure) = (key_of, true);
@@ -331,7 +332,7 @@ impl State {
 
     fn spend(&mut self, id: ItemId, reason: &str) -> Result<(), Inconsistent> {
         let trouble = self.holder(id)?.trouble;
-        self.goal_mut(id).went_unanswered |= self.spending.went_unanswered(id);
+        self.task(id).went_unanswered = self.spending.went_unanswered(id);
         self.close_question(id, Planning::Spent(reason.to_owned()));
         let task = self.task(id);
         (task.news, task.review) = (None, None);
@@ -366,7 +367,6 @@ impl State {
             }
             (None, _) => {
                 item.phase = Phase::Pending;
-                item.action.approved |= reply == ReplyKind::Approve;
                 item.action.unsure &= reply != ReplyKind::Retry;
             }
         }

@@ -207,7 +207,12 @@ impl State {
         let importance = if fate == Fate::Achieved { importance::GOAL_ACHIEVED } else { importance::GOAL_LOST };
         let memory = Memory::new(text, importance, self[owner].now());
         if fate != Fate::Achieved && self.halt.is_none() {
-            self.keep_memory(owner, &memory);
+            let text = format!(
+                "{} {}",
+                memory.text,
+                quoted("The goal was: ", &self.goal_of(root).goal.description.as_str().into())
+            );
+            self.keep_memory(owner, &Memory::new(text, importance, 0));
         }
         let agent = self.agent_mut(owner);
         if agent.has_mind() {
@@ -225,6 +230,7 @@ impl State {
 fn quoted(lead: &str, value: &Value) -> String {
     match value {
         Value::Null => String::new(),
+        Value::String(text) if text.is_empty() => String::new(),
         Value::Object(fields) if fields.is_empty() => String::new(),
         Value::String(text) => format!("{lead}{text:.QUOTED$}"),
         other => format!("{lead}{:.QUOTED$}", other.to_string()),

@@ -141,6 +141,7 @@ impl State {
         if let (Some(parent), Some(culprit)) = (item.parent, item.entry.culprit)
             && !self[step].is_optional()
         {
+            self.count_last_way(parent, culprit);
             self.trouble(parent, culprit);
         }
     }
@@ -260,7 +261,7 @@ impl State {
         self.catches(id, kind) || self[id].is_optional() || self[id].role == Role::Undo
     }
 
-    fn kind_of(&self, failed: ItemId) -> ErrorKind {
+    pub(super) fn kind_of(&self, failed: ItemId) -> ErrorKind {
         self[failed].error.as_ref().map_or(ErrorKind::Failed, |error| error.kind)
     }
 

@@ -32,8 +32,6 @@ pub(in crate::kernel) struct GoalState {
     pub(super) planned_in: Option<u64>,
     /// Those in this case, if it is ever to be abandoned for them.
     pub(super) setbacks: Setbacks,
-    /// Whether it has been left with no plan or no turn because a model gave no answer, which says nothing against it.
-    pub(super) went_unanswered: bool,
     /// The facts from which it was first planned, if its plan could be retained.
     pub(super) planned_from: Option<Context>,
     /// Whether a model was asked for its plan.
@@ -142,6 +140,16 @@ impl State {
         self.refresh_tree(root);
     }
 
+    /// Experience has changed an agent's personality, and with it how much each of its goals presses.
+    pub(super) fn reorder_goals(&mut self, owner: AgentId) {
+        let open = self.goals.iter().filter(|goal| goal.owner == owner && !self[goal.root].phase.has_ended());
+        for root in open.map(|goal| goal.root).collect::<Vec<_>>() {
+            [root].into_iter().chain(self.descendants(root)).for_each(|item| self.unfile(item));
+            self.goal_mut(root).urgency = self[owner].descriptor.urgency(&self.goal_of(root).goal);
+            self.refresh_tree(root);
+        }
+    }
+
     /// A goal is stored without its name.
     fn put_goal(&mut self, owner: AgentId, name: &GoalName, goal: &Goal) -> Arc<Goal> {
         let mut goal = goal.clone();
@@ -224,7 +232,6 @@ impl State {
             stuck_since: None,
             planned_in: None,
             setbacks: Setbacks::default(),
-            went_unanswered: false,
             planned_from: None,
             cost_a_call: false,
             precedent: None,

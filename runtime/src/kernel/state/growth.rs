@@ -80,7 +80,9 @@ impl State {
         match self[id].kind {
             Kind::Each => {
                 let items = self[id].input.as_deref().and_then(Value::as_array).map_or(0, Vec::len);
-                self.task(id).released = self[id].node().flow().parallel.map_or(items, |limit| limit.get() as usize);
+                // A companion takes no slot, so nothing else would bound its passes.
+                let most = if self[id].is_companion() { self.definition.limits.parallel as usize } else { items };
+                self.task(id).released = self[id].node().flow().parallel.map_or(most, |limit| limit.get() as usize);
                 (0..items).for_each(|_| self.add_pass(id));
             }
             Kind::Repeat => self.add_pass(id),

@@ -133,6 +133,8 @@ pub(in crate::kernel) struct Action {
     pub(in crate::kernel) approved: bool,
     /// Whether an attempt may have done the work without saying so.
     pub(in crate::kernel) unsure: bool,
+    /// The same action of an earlier plan, which it has claimed.
+    pub(in crate::kernel) leader: Option<ItemId>,
     /// The action whose result it took.
     pub(in crate::kernel) source: Option<ItemId>,
     /// The unsure action of an earlier plan whose idempotency key it carries on.

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use planwright_engine_api::{AdaptationCause, Memory, Note, NoteKind, Precedent, nests_too_deep};
+use planwright_engine_api::{AdaptationCause, ErrorKind, Memory, Note, NoteKind, Precedent, nests_too_deep};
 use serde_json::json;
 
 use super::{Phase, State};
@@ -57,10 +57,12 @@ impl State {
     pub(super) fn take_recollection(&mut self, item: ItemId, recollection: &Arc<Recollection>) {
         self.learning.asked.remove(&item);
         self.learning.known.insert(item, Arc::clone(recollection));
-        let agent = self.agent_mut(self.goal_of(item).owner);
-        if recollection.personality.is_some() {
-            Arc::make_mut(&mut agent.descriptor).personality = recollection.personality;
+        let owner = self.goal_of(item).owner;
+        if recollection.personality.is_some() && recollection.personality != self[owner].descriptor.personality {
+            Arc::make_mut(&mut self.agent_mut(owner).descriptor).personality = recollection.personality;
+            self.reorder_goals(owner);
         }
+        let agent = self.agent_mut(owner);
         let has_mind = agent.has_mind();
         for note in recollection.memories.iter().filter(|_| has_mind) {
             if agent.memories.iter().all(|memory| memory.text != note.text) {
@@ -112,8 +114,11 @@ impl State {
         }
     }
 
-    /// A goal has ended. One that never started, or whose case was halted, says nothing of its plan or its agent.
+    /// A goal has ended. If it never started, or a person or a limit ended it, that says nothing of its plan or its agent.
     pub(super) fn learn_from_end(&mut self, root: ItemId) {
+        if self.task(root).trouble.is_some_and(|trouble| self.kind_of(trouble) == ErrorKind::Rejected) {
+            return;
+        }
         self.remember_setbacks(root);
         if self[root].started.is_none() || self.halt.is_some() {
             return;
@@ -149,7 +154,9 @@ impl State {
         let note = Note::new(shelf, &key, gist(goal, facts), self.latest);
         let mut precedent = Precedent::new(&note.id, goal, params, facts.to_map(), Arc::clone(plan));
         precedent.memories = self.memories_at(root);
-        let data = json!(precedent);
+        let mut data = json!(precedent);
+        // The note itself has these two, and keeps them up to date.
+        data.as_object_mut()?.retain(|key, _| key != "id" && key != "standing");
         (data["context"].to_string().len() <= LARGEST_CONTEXT && !nests_too_deep(&data)).then(|| note.data(data))
     }
 }

@@ -24,8 +24,10 @@ impl State {
             let newly = !std::mem::replace(&mut self.item_mut(id).replaced, true);
             let inner = self.item_mut(id).task.as_mut().map(|inner| std::mem::take(&mut inner.spares));
             spares.extend(inner.into_iter().flat_map(|spares| spares.into_values()).flatten());
-            match self[id].phase {
-                Phase::Following(leader) => spares.push(leader),
+            match self[id].action.leader {
+                Some(leader) if newly && !self.may_yield_result(id) && self[id].action.attempt == 0 => {
+                    spares.push(leader)
+                }
                 _ if newly && self.is_write(id) && self.may_yield_result(id) => spares.push(id),
                 _ => {}
             }
@@ -98,6 +100,12 @@ impl State {
         let input = self[spare].input.clone();
         let step = self.item_mut(step);
         (step.phase, step.input) = (Phase::Following(spare), input);
+        step.action.leader = Some(spare);
+    }
+
+    /// The action of an earlier plan that may have done this one's work, until this one has taken over its key.
+    pub(super) fn unsure_leader(&self, step: ItemId) -> Option<ItemId> {
+        self[step].action.leader.filter(|&leader| self[leader].action.unsure && self[step].action.attempt == 0)
     }
 
     /// The item and those around it. An undo must really run, so it sees nothing of the step that it takes back.

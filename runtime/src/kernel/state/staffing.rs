@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 
 use super::{Inconsistent, Kind, Phase, Role, State};
 use crate::kernel::{
-    ItemId, Lesson, Ranked, Rated, ReplyKind,
+    Due, ItemId, Lesson, Ranked, Rated, ReplyKind,
     memory::{Assignment, Change, Ending, QUOTED, words_of},
 };
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Staffing {
-    /// How many of this case's actions each worker has in hand.
-    loads: HashMap<WorkerName, u32>,
+    /// How many of this case's actions each worker has in hand, and until when at the latest.
+    loads: HashMap<WorkerName, (u32, Timestamp)>,
     /// By capability, and by the item with which the scope ends. The case has none.
     scopes: HashMap<(CapabilityName, Option<ItemId>), Kept>,
 }
@@ -89,7 +89,7 @@ impl Clearance {
 impl State {
     /// How many of this case's actions a worker has in hand.
     pub(in crate::kernel) fn load(&self, worker: &WorkerName) -> u32 {
-        self.staffing.loads.get(worker).copied().unwrap_or_default()
+        self.staffing.loads.get(worker).map_or(0, |(actions, _)| *actions)
     }
 
     /// The worker that an action has, as it is declared.
@@ -140,14 +140,16 @@ impl State {
         self.spending.close(id);
     }
 
-    /// An approval clears an escalation only if that is what the person was shown.
+    /// An approval is of what the person was shown: an escalation, or else a hold of the policy.
     pub(super) fn note_author(&mut self, id: ItemId, reply: ReplyKind, by: Option<&String>) {
         match (reply, &self[id].phase) {
-            (ReplyKind::Approve, Phase::Held(request)) => {
-                let was_shown = self[id].clearance().escalation.as_ref() == Some(&request.reason);
-                let clearance = self.item_mut(id).clearance_mut();
-                clearance.approved_by.extend(by.cloned());
-                clearance.is_cleared |= was_shown;
+            (ReplyKind::Approve, Phase::Held(held)) if self[id].clearance().open_escalation() == Some(&held.reason) => {
+                self.item_mut(id).clearance_mut().is_cleared = true;
+            }
+            (ReplyKind::Approve, Phase::Held(_)) => {
+                let item = self.item_mut(id);
+                item.action.approved = true;
+                item.clearance_mut().approved_by.extend(by.cloned());
             }
             _ => self.hand_to(id, by),
         }
@@ -159,9 +161,9 @@ impl State {
         id: ItemId,
         capability: &'a Capability,
     ) -> Vec<&'a WorkerName> {
-        match self[id].phase {
-            Phase::Following(leader) if self[leader].action.unsure => Vec::from_iter(&self[leader].clearance().worker),
-            _ => self.definition.candidates(capability),
+        match self.unsure_leader(id) {
+            Some(leader) => Vec::from_iter(&self[leader].clearance().worker),
+            None => self.definition.candidates(capability),
         }
     }
 
@@ -183,22 +185,28 @@ impl State {
             Some(WorkerSpec::Human(_)) => self.definition.routing_of(&capability).effective_window().duration(),
             _ => capability.effective_timeout().duration().saturating_mul(capability.effective_attempts()),
         };
-        let assignment = Assignment { case: self.id.clone(), until: self.latest + longest };
-        self.teach(Lesson::Keep(self.assignment(id, &worker).data(json!(assignment))));
-        *self.staffing.loads.entry(worker).or_default() += 1;
+        let (actions, until) = self.staffing.loads.entry(worker.clone()).or_default();
+        (*actions, *until) = (*actions + 1, (self.latest + longest).max(*until));
+        self.publish_load(&worker);
     }
 
     /// An action no longer counts against its worker.
     pub(super) fn unload(&mut self, id: ItemId) {
         if let Some(worker) = self[id].clearance().worker.clone() {
-            self.teach(Lesson::Forget(self.assignment(id, &worker).id));
-            self.staffing.loads.entry(worker).and_modify(|load| *load -= 1);
+            self.staffing.loads.entry(worker.clone()).and_modify(|(actions, _)| *actions -= 1);
+            self.publish_load(&worker);
         }
     }
 
-    fn assignment(&self, id: ItemId, worker: &WorkerName) -> Note {
-        let text = format!("step {} of the case {}", self.full_id(id), self.id);
-        Note::new(self.shelf(NoteKind::Assignment, worker), &format!("{}-{id}", self.nonce), text, self.latest)
+    /// Other cases read one note for each worker and case, however many actions that is.
+    fn publish_load(&mut self, worker: &WorkerName) {
+        let (actions, until) = self.staffing.loads[worker];
+        let (shelf, text) = (self.shelf(NoteKind::Assignment, worker), format!("{actions} in the case {}", self.id));
+        let note = Note::new(shelf, &self.nonce, text, self.latest);
+        self.teach(match actions {
+            0 => Lesson::Forget(note.id),
+            _ => Lesson::Keep(note.data(json!(Assignment { case: self.id.clone(), actions, until }))),
+        });
     }
 
     /// Says whether an action's worker has been asked, and answers whether it had been.
@@ -223,6 +231,18 @@ impl State {
                 Change::Experience { done, demands: capability.demands, plasticity: member.plasticity },
             );
         }
+    }
+
+    /// A task whose time to go to the next groups has come. That is seen to before anybody's word on it is heard.
+    pub(crate) fn overdue_task(&self, now: Timestamp) -> Option<Due> {
+        let mut elapsed = self.elapsed(now);
+        elapsed.find(|&item| self.escalates(item)).map(Due::Elapsed)
+    }
+
+    /// Whether a task will go to the next groups before it fails.
+    pub(in crate::kernel) fn escalates(&self, id: ItemId) -> bool {
+        let expires = self[id].request().and_then(|request| request.expires);
+        self.offer(id).and_then(|offer| offer.escalates).is_some_and(|at| expires.is_none_or(|expires| at < expires))
     }
 
     pub(in crate::kernel) fn offer(&self, id: ItemId) -> Option<&Offer> {

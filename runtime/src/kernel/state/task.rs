@@ -40,6 +40,8 @@ pub(in crate::kernel) struct Task {
     pub(in crate::kernel) spares: IndexMap<(CapabilityName, Value), VecDeque<ItemId>>,
     /// For a goal, a pass or an undo: how many revisions have counted against its limit.
     pub(super) revisions: u32,
+    /// Whether it is spent because a model gave no answer, which says nothing against its goal.
+    pub(super) went_unanswered: bool,
     /// How many of the items that it keeps have not ended.
     pub(super) open: usize,
     /// How many of its passes have been let start.

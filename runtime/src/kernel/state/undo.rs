@@ -10,7 +10,6 @@ impl State {
     pub(in crate::kernel) fn counts_for_undo(&self, action: ItemId) -> bool {
         self.is_write(action)
             && !self.is_undoing(action)
-            && !self[action].is_companion()
             && self.lineage(action).any(|it| self[it].node().flow().undo.is_some())
     }
 

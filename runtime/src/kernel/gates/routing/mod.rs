@@ -11,13 +11,32 @@ use crate::kernel::{Event, Opinion, Ranked};
 /// What counts for a candidate of whom a signal gives no score.
 const NEUTRAL: f64 = 0.5;
 
+/// What comes of it when a signal escalates.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Doubt {
+    Holds,
+    /// A task that is open already cannot wait for an approval too.
+    Excludes,
+}
+
 /// The routing of an action to the best of these, or to the one that has its scope; or why none can have it.
-pub(super) fn route(subject: Subject<'_>, names: Vec<&WorkerName>, gates: &Gates) -> Result<Event, StepError> {
+pub(super) fn route(
+    subject: Subject<'_>,
+    names: Vec<&WorkerName>,
+    gates: &Gates,
+    doubt: Doubt,
+) -> Result<Event, StepError> {
     let Subject { state, item, .. } = subject;
     let tried = &state[item].clearance().tried;
     let candidates: Vec<_> =
         names.into_iter().filter(|it| !tried.contains(it)).map(|it| candidate(subject, it)).collect();
-    let ranking = rank(&candidates, signals::assess(subject, &candidates, gates)?);
+    let mut verdicts = signals::assess(subject, &candidates, gates)?;
+    for Opinion { assessment, .. } in verdicts.iter_mut().flatten().filter(|_| doubt == Doubt::Excludes) {
+        if let Assessment::Escalate(reason) = assessment {
+            *assessment = Assessment::Exclude(std::mem::take(reason));
+        }
+    }
+    let ranking = rank(&candidates, verdicts);
 
     let eligible = || ranking.iter().filter(|ranked| ranked.score.is_some());
     let holder = state.kept(item).and_then(|kept| eligible().find(|it| kept.worker.as_ref() == Some(&it.worker)));
