@@ -5,10 +5,11 @@ use std::{path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Error, Result};
 use planwright_adapters::{HttpModel, Sqlite};
-use planwright_common_spi::testing::ScriptedModel;
+use planwright_common_spi::async_trait;
 use planwright_runtime::{
     Abandon, AgentDescriptor, Capability, Definition, Engine, EngineBuilder, Goal, GoalChange, Insight, Job, Model,
-    Reflecting, ReflectionRequest, Remembering, Schema, Step, WorkError, worker_fn,
+    ModelError, ModelReply, ModelRequest, Reflecting, ReflectionRequest, Remembering, Schema, Step, WorkError,
+    worker_fn,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -53,10 +54,21 @@ fn capabilities(builder: EngineBuilder) -> EngineBuilder {
 }
 
 pub(crate) fn model(named: Option<String>) -> Result<Arc<dyn Model>> {
-    let script = ScriptedModel::new()
-        .json(json!({ "steps": [{ "do": "ship", "with": { "customer": "Ines", "item": "lid" } }] }))
-        .json(json!({ "steps": [{ "do": "restock", "with": { "number": 77 } }] }));
-    let Some(name) = named else { return Ok(Arc::new(script)) };
+    struct Script;
+
+    #[async_trait]
+    impl Model for Script {
+        async fn complete(&self, request: &ModelRequest) -> Result<ModelReply, ModelError> {
+            let step = match request.to_string().lines().find_map(|line| line.strip_prefix("Goal: ")) {
+                Some("Ship a lid to Ines.") => json!({ "do": "ship", "with": { "customer": "Ines", "item": "lid" } }),
+                Some("Restock part 77.") => json!({ "do": "restock", "with": { "number": 77 } }),
+                _ => return Err(ModelError::Rejected("the script has no plan for this goal".to_owned())),
+            };
+            Ok(ModelReply::new(json!({ "steps": [step] }).to_string()))
+        }
+    }
+
+    let Some(name) = named else { return Ok(Arc::new(Script)) };
     Ok(Arc::new(name.parse().and_then(|spec| HttpModel::new(&spec)).map_err(Error::msg)?))
 }
 

@@ -7,8 +7,8 @@ use clap::Parser;
 use desk::{Flags, INES, MEI};
 use planwright_common_spi::testing::ScriptedModel;
 use planwright_runtime::{
-    CaseStatus, Definition, GoalStatus, Human, Limits, MentalFunction, NewCase, Rating, Reply, Step, StepStatus,
-    WorkerScope,
+    CaseStatus, Definition, GoalStatus, Human, Limits, MentalFunction, NewCase, NoteKind, Rating, Reply, Selection,
+    Step, StepStatus, WorkerScope,
 };
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
@@ -184,10 +184,28 @@ async fn the_agent_of_the_guide_needs_no_model_on_its_second_run() -> Result<()>
             lines.push(learning::handle(&engine, ticket).await?);
         }
         engine.shutdown().await;
-        check(run, &lines.join("\n"));
+        // The first line is the one that `main` prints.
+        check(run, &format!("The model is scripted.\n{}", lines.join("\n")));
         assert!(lines.iter().zip(calls).all(|(line, calls)| line.contains(&format!("(model calls: {calls})"))));
         assert!(lines[1].contains("A lid for Mei, by van."));
     }
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_agent_of_the_guide_tries_to_restock_again_once_its_setback_is_forgotten() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let start = async || learning::engine(&folder.path().join("desk.db"), learning::model(None)?).await;
+    let engine = start().await?;
+    for ticket in learning::TICKETS {
+        learning::handle(&engine, ticket).await?;
+    }
+    let setbacks = engine.memory().list(&Selection::all().kind(NoteKind::Setback)).await?;
+    assert_eq!(engine.memory().forget(&Vec::from_iter(setbacks.into_iter().map(|note| note.id))).await?, 1);
+    engine.shutdown().await;
+
+    let again = learning::handle(&start().await?, learning::TICKETS[2]).await?;
+    assert!(again.contains("(model calls: 1)") && again.contains("step `restock` failed"), "{again}");
     Ok(())
 }
 

@@ -11,7 +11,7 @@ use super::{
     draft::{Adapted, Draft},
     facts::{Background, Comparison},
     miss::Miss,
-    particular::{Need, Origin, Particular, text},
+    particular::{Origin, Particular, is_remark, text},
     rewrite::{Rewriter, substitute},
     wording::{self, Choice},
 };
@@ -60,8 +60,7 @@ fn compare(
     let Comparison { particulars: facts, mut background, .. } = facts;
 
     let changed = facts.iter().filter(|it| it.has_changed() && it.origin == Origin::Fact);
-    let pairs = changed.filter_map(|it| Some(vec![it.old.as_str()?.to_owned(), it.new.as_str()?.to_owned()]));
-    choices.extend(pairs.map(|members| Choice { members, need: Need::Mention }));
+    choices.extend(changed.filter_map(|it| Some(vec![it.old.as_str()?.to_owned(), it.new.as_str()?.to_owned()])));
     let mut particulars = wording::align(&precedent.goal, &goal.description, &choices).ok_or(Miss::OtherGoal)?;
     check_wording(&particulars, definition)?;
     // Only now, since to be another goal is the better reason.
@@ -145,9 +144,10 @@ fn capabilities<'a>(nodes: &'a [PlanNode], definition: &'a Definition) -> impl I
     nodes.iter().filter_map(|node| node.capability(definition)).map(AsRef::as_ref)
 }
 
-/// All that the steps read: in their own inputs, and in their capabilities' bindings and workers.
+/// All that the steps read: in their own inputs other than remarks, and in their capabilities' bindings and workers.
 fn references(nodes: &[PlanNode], definition: &Definition) -> Vec<String> {
-    let own = nodes.iter().map(|node| json!([node.with, node.flow().for_each]));
+    let inputs = nodes.iter().flat_map(|node| node.with.iter()).filter(|(key, _)| !is_remark(key));
+    let own = inputs.map(|(_, it)| json!(it)).chain(nodes.iter().map(|node| json!(node.flow().for_each)));
     let supplied = capabilities(nodes, definition).map(|it| json!([it.with, it.worker, it.workers]));
     let all = Template::from(Value::from_iter(own.chain(supplied)));
     all.expressions().flat_map(Expression::references).map(ToString::to_string).collect()
@@ -158,7 +158,7 @@ fn enums(schema: &Value, found: &mut Vec<Choice>) {
     // An enum whose members have descriptions is written as alternatives.
     let described = list("oneOf").chain(list("anyOf")).map(|part| &part["const"]);
     let members = Vec::from_iter(list("enum").chain(described).filter_map(Value::as_str).map(str::to_owned));
-    found.extend((!members.is_empty()).then_some(Choice { members, need: Need::Input }));
+    found.extend((!members.is_empty()).then_some(members));
     let fields = schema.as_object().into_iter().flat_map(|fields| fields.values());
     fields.chain(schema.as_array().into_iter().flatten()).for_each(|part| enums(part, found));
 }

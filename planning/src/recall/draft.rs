@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 
 use planwright_common_spi::DecompositionRequest;
 use planwright_engine_api::{DagPlan, Expansion, PlanNode, keywords, stems};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
+    english::ADDRESSEES,
     facts::{Background, is_within},
     miss::Miss,
-    particular::{Need, Origin, Particular, is_identifier, number, text},
+    particular::{Need, Origin, Particular, is_identifier, is_remark, number, text},
     rewrite::{Form, Left, Use, places},
+    wording::asks_to_weigh,
 };
 
 /// A plan that has been rewritten, with the account of that.
@@ -27,34 +29,52 @@ pub(super) struct Draft<'a> {
 
 impl Draft<'_> {
     pub(super) fn finish(self) -> Result<Adapted, Miss> {
-        let (mut suspects, mut sources) = (BTreeSet::new(), BTreeSet::new());
-        let unexplained = self.unexplained();
+        self.check_case()?;
+        let mut sources = BTreeSet::new();
         for particular in self.particulars.iter().filter(|it| it.has_changed()) {
             self.check_carried(particular)?;
             self.check_gone(particular)?;
             self.check_background(particular)?;
-            for (literal, _) in unexplained.iter().filter(|(it, form)| self.may_yield(particular, it, *form)) {
-                suspects.insert((*literal).to_owned());
-                sources.insert(text(&particular.old).into_owned());
-            }
+            sources.insert(text(&particular.old).into_owned());
         }
+        let suspects = if sources.is_empty() { BTreeSet::new() } else { self.suspects() };
         let plan = DagPlan::from_nodes(self.nodes).map_err(|defects| Miss::Refused(vec![defects.to_string()]))?;
         Ok(Adapted { expansion: plan.into(), suspects, sources })
     }
 
+    fn check_case(&self) -> Result<(), Miss> {
+        let is_input =
+            |word: &Particular| self.left.iter().any(|it| it.form == Form::Particular && word.old == it.text);
+        match self.particulars.iter().find(|it| it.need == Need::Absence && is_input(it)) {
+            Some(word) => Err(Miss::Ambiguous(text(&word.old).into_owned())),
+            None => Ok(()),
+        }
+    }
+
     fn check_carried(&self, particular: &Particular) -> Result<(), Miss> {
         let is_held = self.particulars.iter().any(|it| it.is_held && it.agrees_with(particular));
-        let is_carried = match particular.need {
-            Need::Nothing => true,
-            Need::Mention => is_held || self.uses_of(particular).next().is_some(),
-            Need::Input => is_held || self.uses_of(particular).any(|it| it.key.is_some()),
-        };
+        let may_decide = particular.need == Need::Input && !self.identifies(particular);
+        let counts = |it: &Use<'_>| !may_decide || it.key.as_deref().is_some_and(|key| !is_remark(key));
+        let is_carried = particular.need == Need::Nothing || is_held || self.uses_of(particular).any(counts);
+        let is_in_doubt = may_decide && !self.is_dictated();
         match particular.origin {
             Origin::Wording if !is_carried => Err(Miss::NotCarried(text(&particular.new).into_owned())),
-            Origin::Fact if !is_carried => Err(Miss::OtherFact(particular.label.clone())),
+            Origin::Wording if is_in_doubt => Err(Miss::Deciding(text(&particular.old).into_owned())),
+            Origin::Fact if !is_carried || is_in_doubt => Err(Miss::OtherFact(particular.label.clone())),
             Origin::Prose if !is_carried || !self.is_dictated() => Err(Miss::OtherText(particular.label.clone())),
             _ => Ok(()),
         }
+    }
+
+    /// Whether the goal, a fact or an input shows that a word is somebody's name. Its capital alone does not.
+    fn identifies(&self, particular: &Particular) -> bool {
+        let is_name = |value: &Value| text(value).starts_with(char::is_uppercase);
+        let keys = || self.uses_of(particular).filter_map(|it| it.key.as_deref());
+        let labels = self.particulars.iter().filter(|it| it.agrees_with(particular)).map(|it| it.label.as_str());
+        [&particular.old, &particular.new].into_iter().all(|value| {
+            keys().chain(labels.clone()).any(|label| is_identifier(label, value))
+                || is_name(value) && keys().any(|key| ADDRESSEES.has(key))
+        })
     }
 
     /// No part of the old value may stay, in any case or form: "Dear Ada" for `ada@shop.example`, or `ORD0012` for 12.
@@ -92,42 +112,39 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Whether the goal's words alone account for the plan: they name each action, and hold every literal.
+    /// Whether the goal's words alone account for the plan: they name each action, hold every literal, and leave
+    /// no choice.
     fn is_dictated(&self) -> bool {
         let is_named = |node: &PlanNode| {
             let name = node.target().rsplit('.').next().unwrap_or_default();
             stems(name).first().is_some_and(|verb| self.topic.contains(verb))
         };
         let is_given = |left: &Left| left.form == Form::Reference || keywords(&left.text).is_subset(self.topic);
-        self.nodes.iter().all(is_named) && self.left.iter().all(is_given)
+        self.nodes.iter().all(is_named)
+            && self.left.iter().all(is_given)
+            && !asks_to_weigh(&self.request.goal.description)
     }
 
-    /// The inputs, and the words of texts, that come from neither the goal, the facts nor the capabilities.
-    fn unexplained(&self) -> Vec<(&str, Form)> {
+    /// The literals that a model could have worked out from any value, or looked up by it: half of a sum, the number
+    /// within a code, a customer's surname. They look like values, and neither the goal nor a capability has them.
+    fn suspects(&self) -> BTreeSet<String> {
         let capabilities = self.nodes.iter().filter_map(|node| node.capability(&self.request.definition));
         let offered = capabilities.flat_map(|it| keywords(&json!([it.description, it.input]).to_string()));
         let known: BTreeSet<String> = offered.chain(self.topic.iter().cloned()).collect();
-        let literals = self.left.iter().filter(|left| matches!(left.form, Form::Input | Form::Words));
-        let words = literals.flat_map(|left| left.text.split_whitespace().map(|word| (word, left.form)));
-        words.filter(|(word, _)| !keywords(word).is_subset(&known)).collect()
-    }
-
-    /// Whether a model could have worked a literal out from a value: half of a sum, or the country of a city.
-    fn may_yield(&self, particular: &Particular, literal: &str, form: Form) -> bool {
-        let old = text(&particular.old);
-        let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
-        let is_code =
-            old.contains('@') || has_digit(&old) && old.starts_with(char::is_alphabetic) && !old.contains(' ');
-        let keys = self.uses_of(particular).filter_map(|it| it.key.as_deref());
-        let labels = self.particulars.iter().filter(|it| it.agrees_with(particular)).map(|it| it.label.as_str());
-        if is_code || keys.chain(labels).any(|label| is_identifier(label, &particular.old)) {
-            return false;
+        let is_listed = |input: &str| self.background.iter().any(|(_, content)| !places(content, input).is_empty());
+        let mut suspects = BTreeSet::new();
+        for left in self.left.iter().filter(|left| matches!(left.form, Form::Input | Form::Words)) {
+            let mut opens_sentence = left.form == Form::Words && !left.text.starts_with(' ');
+            for word in left.text.split_whitespace() {
+                let is_value = word.contains(|c: char| c.is_ascii_digit() || c == '@')
+                    || !opens_sentence && word.contains(char::is_uppercase)
+                    || left.form == Form::Input && is_listed(word);
+                suspects.extend((is_value && !keywords(word).is_subset(&known)).then(|| word.to_owned()));
+                // A full stop after a capital may be that of a title, as in "Dr. Lovell".
+                opens_sentence = word.ends_with(['.', '!', '?']) && !word.starts_with(char::is_uppercase);
+            }
         }
-        let is_name = |text: &str| text.starts_with(char::is_uppercase);
-        match form {
-            Form::Input => has_digit(literal) || is_name(&old) && (is_name(literal) || literal.contains('@')),
-            Form::Words | Form::Particular | Form::Reference => has_digit(literal) && has_digit(&old),
-        }
+        suspects
     }
 
     fn uses_of(&self, particular: &Particular) -> impl Iterator<Item = &Use<'_>> {

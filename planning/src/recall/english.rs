@@ -20,6 +20,17 @@ pub(super) const GRAMMAR: Words = Words(
      now today tomorrow yesterday later first last next more less",
 );
 
+/// Words that leave it to the model to weigh values, and so to choose what is done.
+pub(super) const WEIGHING: Words = Words(
+    "if unless whether or either otherwise depending whichever between than \
+     larger largest bigger biggest greater greatest smaller smallest lesser least most max maximum min minimum \
+     higher highest lower lowest cheaper cheapest dearer dearest better best worse worst \
+     older oldest newer newest earlier earliest later latest longer longest shorter shortest",
+);
+
+/// Between two numbers, these stand for all the others.
+pub(super) const RANGES: Words = Words("to through thru till until - –");
+
 pub(super) const ARTICLES: Words = Words("a an the");
 
 /// What a request may begin with, and be the same request.
@@ -48,9 +59,17 @@ pub(super) const IDENTIFIERS: Words = Words("id ids uuid guid ref reference emai
 pub(super) const PEOPLE: Words = Words("customer client user member sender requester recipient");
 /// What a number identifies.
 pub(super) const RECORDS: Words = Words("account booking case invoice issue order request ticket");
+/// Inputs at which a name is somebody's.
+pub(super) const ADDRESSEES: Words = Words("to from cc");
+/// What a number that counts or measures is called.
+pub(super) const QUANTITIES: Words = Words("amount count n number qty quantity sum times total");
 /// What a plan is likely to have been chosen by.
-pub(super) const CLASSES: Words =
-    Words("action category class intent kind level plan priority reason severity state status tier type");
+pub(super) const CLASSES: Words = Words(
+    "action category class decision error intent kind level outcome plan priority reason severity state status tier \
+     type verdict",
+);
+/// Inputs that say why a step is taken, and have no bearing on what it does.
+pub(super) const REMARKS: Words = Words("comment explanation justification memo note notes reason remark why");
 /// What holds somebody's own words, however few.
 pub(super) const WRITINGS: Words =
     Words("body comment complaint content description instruction message note question request subject text");

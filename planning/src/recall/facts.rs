@@ -1,7 +1,7 @@
 //! How the facts and params differ from those that a precedent was planned on.
 //!
-//! The model saw them all, so any of them may be why it chose its plan. One may differ only if the plan passes it on,
-//! or if it is an identifier.
+//! The model saw them all, so any of them may be why it chose its plan. One may differ only if it is an identifier,
+//! or if the plan passes it on. To pass on a word, a flag or a class is not enough, unless the goal dictates the plan.
 
 use planwright_engine_api::{Segment, with_whole_numbers};
 use serde_json::Value;
@@ -75,7 +75,7 @@ impl<'a> Comparison<'a> {
         let whole = Particular { origin: Origin::Prose, need: Need::Mention, ..self.fact(path, old, new) };
         match old.as_str().zip(new.as_str()).and_then(|(old, new)| wording::align(old, new, self.choices)) {
             Some(parts) => {
-                let held = |part: Particular| Particular { is_held: whole.is_held && part.need != Need::Input, ..part };
+                let held = |part: Particular| Particular { is_held: whole.is_held, ..part };
                 self.particulars.extend(parts.into_iter().map(held));
                 // A copy of the whole text is replaced to the letter.
                 self.particulars.push(Particular { origin: Origin::Fact, need: Need::Nothing, ..whole });
@@ -85,17 +85,22 @@ impl<'a> Comparison<'a> {
     }
 
     fn fact(&self, path: &str, old: &Value, new: &Value) -> Particular {
-        let key = words_of(path).pop().unwrap_or_default();
-        let is_incidental = CLOCKS.has(&key) || is_identifier(path, old) && is_identifier(path, new);
+        let words = words_of(path);
+        let is_incidental =
+            words.last().is_some_and(|key| CLOCKS.has(key)) || is_identifier(path, old) && is_identifier(path, new);
         // To pass on a whole record is no sign that its flags and classes made no difference.
-        let may_steer = old.is_boolean() || CLASSES.has(&key);
+        let may_steer = old.is_boolean() || words.iter().rev().take(2).any(|word| CLASSES.has(word));
         let holds = |reference: &String| reference == path || !may_steer && is_within(path, reference);
         Particular {
             old: old.clone(),
             new: new.clone(),
             label: path.to_owned(),
             origin: Origin::Fact,
-            need: if is_incidental { Need::Nothing } else { Need::Mention },
+            need: match (is_incidental, may_steer) {
+                (true, _) => Need::Nothing,
+                (false, true) => Need::Input,
+                (false, false) => Need::of(old, new),
+            },
             is_held: self.references.iter().any(holds),
         }
     }

@@ -13,6 +13,8 @@ pub(super) enum Miss {
     OtherText(String),
     #[error("it has no place for `{0}`")]
     NotCarried(String),
+    #[error("it may have been chosen because of `{0}`")]
+    Deciding(String),
     #[error("it is unclear what should stand for its `{0}`")]
     Ambiguous(String),
     #[error("something of `{0}` would be left in it")]

@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::BTreeSet};
 use planwright_engine_api::{keywords, with_whole_numbers};
 use serde_json::{Number, Value};
 
-use super::english::{CLASSES, IDENTIFIERS, PEOPLE, RECORDS};
+use super::english::{CLASSES, IDENTIFIERS, PEOPLE, RECORDS, REMARKS};
 
 /// Those that have not changed count too: a literal that could be either of two is not replaced.
 pub(super) struct Particular {
@@ -34,10 +34,20 @@ pub(super) enum Origin {
 pub(super) enum Need {
     /// Not at all: no plan is chosen by it.
     Nothing,
-    /// Anywhere, if only inside a message.
+    /// Anywhere, if only inside a message: it is a number or a code.
     Mention,
-    /// As the whole of an input, since nothing else shows that the word is a value.
+    /// As the whole of an input, under a plan that the other words dictate: it is a word, a flag or a class, which
+    /// may be why the plan was chosen.
     Input,
+    /// It is the same word in another case. Only an input that is this word, such as a folder's name, would show that.
+    Absence,
+}
+
+impl Need {
+    /// What a change needs, going by the look of the two values.
+    pub(super) fn of(old: &Value, new: &Value) -> Self {
+        if is_opaque(old) && is_opaque(new) { Need::Mention } else { Need::Input }
+    }
 }
 
 impl Particular {
@@ -95,9 +105,31 @@ pub(super) fn is_prose(text: &str) -> bool {
     text.split_whitespace().count() >= 5
 }
 
-/// The number that a text such as `1,200.50` is. A code such as `007` or `1e5` is none.
+/// Whether a value has no words in it that could say what to do.
+fn is_opaque(value: &Value) -> bool {
+    match value {
+        Value::Number(_) => true,
+        Value::String(text) => !text.contains(' ') && text.contains(|c: char| c.is_ascii_digit() || c == '@'),
+        Value::Array(items) => items.iter().all(is_opaque),
+        Value::Object(fields) => fields.values().all(is_opaque),
+        Value::Null | Value::Bool(_) => false,
+    }
+}
+
+/// Whether an input only says why its step is taken. A model copies there the very value that it went by.
+pub(super) fn is_remark(key: &str) -> bool {
+    words_of(key).iter().any(|word| REMARKS.has(word))
+}
+
+/// The number that a text such as `1,200.50` is. A code such as `007` or `1e5` is none, and nor is what has two
+/// readings: `101,102` may be a list, and `1.000` a thousand.
 pub(super) fn number(text: &str) -> Option<Value> {
-    let digits = Some(text.replace(',', "")).filter(|it| it.chars().all(|c| c.is_ascii_digit() || "-.".contains(c)))?;
+    let is_unclear = match text.trim_start_matches('-').split_once('.') {
+        Some((whole, part)) => whole.len() <= 3 && whole != "0" && part.len() == 3 || part.contains(','),
+        None => text.contains(','),
+    };
+    let is_numeric = |it: &String| !is_unclear && it.chars().all(|c| c.is_ascii_digit() || "-.".contains(c));
+    let digits = Some(text.replace(',', "")).filter(is_numeric)?;
     // A double would round a long id, and make it equal to its neighbours.
     let number = digits.parse::<Number>().ok().filter(|number| !number.is_f64() || digits.contains('.'))?;
     Some(with_whole_numbers(&number.into()))

@@ -6,8 +6,9 @@ use planwright_engine_api::{Expression, PlanNode, Segment, StepId, Template, key
 use serde_json::{Value, json};
 
 use super::{
+    english::{CLASSES, QUANTITIES, Words},
     miss::Miss,
-    particular::{Need, Origin, Particular, is_identifier, number, text},
+    particular::{Need, Origin, Particular, is_identifier, number, text, words_of},
 };
 
 pub(super) struct Rewriter<'a> {
@@ -103,7 +104,8 @@ impl<'a> Rewriter<'a> {
         Ok(json!(Template::literal(&new)))
     }
 
-    /// Whether an input may equal a small number by chance, as a `quantity` of 1 does in ticket 1.
+    /// Whether an input may equal a small number by chance, as a `quantity` of 1 does in ticket 1, or a `priority`
+    /// of 1 for one lid.
     fn may_be_chance(&self, particular: &Particular, key: &str) -> bool {
         let old = text(&particular.old);
         if number(&old).is_none() || old.len() > 3 {
@@ -114,8 +116,14 @@ impl<'a> Rewriter<'a> {
         let uses = self.uses.iter().filter(|it| it.particular.agrees_with(particular));
         let mut other_keys = uses.filter_map(|it| it.key.as_deref());
         let is_common = old.len() == 1 || particular.need == Need::Nothing;
-        particular.origin == Origin::Fact && is_common && is_foreign(&particular.label)
-            || other_keys.any(|other| is_foreign(other) && (old.len() == 1 || is_unlike(other)))
+        let is_called = |names: Words| words_of(key).iter().any(|word| names.has(word));
+        let is_misplaced = match particular.origin {
+            Origin::Fact => is_common && is_foreign(&particular.label),
+            _ if !self.topic.is_disjoint(&keywords(key)) => false,
+            _ if old.len() > 1 => is_called(CLASSES),
+            _ => is_unlike(&particular.label) || !is_identifier(key, &particular.old) && !is_called(QUANTITIES),
+        };
+        is_misplaced || other_keys.any(|other| is_foreign(other) && (old.len() == 1 || is_unlike(other)))
     }
 
     fn template(&mut self, source: &str) -> Result<String, Miss> {

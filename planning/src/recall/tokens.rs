@@ -1,4 +1,4 @@
-//! A text as the tokens that bear on its meaning: without punctuation, articles and politeness.
+//! A text as the tokens that bear on its meaning: without articles and politeness, and with punctuation as gaps.
 
 use super::{
     english::{ARTICLES, CLOSINGS, OPENINGS},
@@ -24,7 +24,9 @@ pub(super) enum Kind {
     Email,
     /// All that is between two quotation marks.
     Quoted,
-    /// Such as `$`, `%`, `<` and `'s`.
+    /// Such as `../build` and `101,102`, in which each character counts and no value can be told.
+    Verbatim,
+    /// Such as `$`, `%`, `<`, `?` and `'s`.
     Symbol,
 }
 
@@ -37,6 +39,13 @@ pub(super) enum Gap {
     Comma,
     /// The beginning of a sentence.
     Stop,
+}
+
+impl Gap {
+    /// Whether the two are the same punctuation: "No refund" is not "No, refund".
+    pub(super) fn is_like(self, other: Gap) -> bool {
+        self.max(Gap::Omission) == other.max(Gap::Omission)
+    }
 }
 
 pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
@@ -59,17 +68,21 @@ fn without_courtesies<'a>(mut tokens: &[Token<'a>]) -> Vec<Token<'a>> {
     let says = |tokens: &[Token<'_>], phrase: &str| {
         tokens.iter().all(|token| token.kind == Kind::Word) && spelled(tokens).eq_ignore_ascii_case(phrase)
     };
+    let count = tokens.len();
     while let Some(rest) = OPENINGS.iter().find_map(|phrase| {
         let (head, rest) = tokens.split_at_checked(phrase.split(' ').count())?;
         says(head, phrase).then_some(rest)
     }) {
         tokens = rest;
     }
+    let is_polite = tokens.len() < count;
     let closed = CLOSINGS.iter().find_map(|phrase| {
         let (rest, tail) = tokens.split_at(tokens.len().checked_sub(phrase.split(' ').count())?);
         (says(tail, phrase) && tail[0].gap >= Gap::Comma).then_some(rest)
     });
     let mut tokens = closed.unwrap_or(tokens).to_vec();
+    // "Could you refund it?" is a request, and "Refund it?" may be a question.
+    tokens.pop_if(|last| is_polite && last.text == "?");
     if let Some(first) = tokens.first_mut() {
         first.gap = Gap::Stop;
     }
@@ -91,31 +104,42 @@ fn scan(text: &str) -> Vec<Token<'_>> {
             '#' | '@' => is_apart && after.starts_with(char::is_alphabetic),
             _ => first.is_alphanumeric(),
         };
-        let (token, kind, rest) = if begins_word {
+        let (token, kind, rest) = if is_apart && let Some((inner, rest)) = quotation(first, after) {
+            (inner, Kind::Quoted, rest)
+        } else if !text[..at].ends_with(|c: char| !c.is_whitespace())
+            && let Some(path) = path(rest)
+        {
+            (path, Kind::Verbatim, &rest[path.len()..])
+        } else if begins_word {
             let (word, rest) = rest.split_at(word_length(rest));
             (word, kind_of(word), rest)
-        } else if is_apart && let Some((inner, rest)) = quotation(first, after) {
-            (inner, Kind::Quoted, rest)
         } else if let Some(rest) = after_possessive(rest) {
             ("'s", Kind::Symbol, rest)
-        } else if let Some(mark) = punctuation(first, is_apart, after) {
+        } else if let Some(mark) = punctuation(first, after) {
             (gap, at) = (gap.max(mark), at + first.len_utf8());
             continue;
         } else {
             (&rest[..first.len_utf8()], Kind::Symbol, after)
         };
-        found.push(Token { text: token, kind, gap: std::mem::replace(&mut gap, Gap::Space) });
+        found.push(Token { text: token, kind, gap });
+        gap = if token == "?" { Gap::Stop } else { Gap::Space };
         at = text.len() - rest.len();
     }
     found
 }
 
+/// The path that a text begins with, without the mark that ends its clause. A URL is a code.
+fn path(text: &str) -> Option<&str> {
+    let word = text.split(char::is_whitespace).next()?;
+    let bare = word.strip_suffix(['.', ',', ';', '!', '?']).filter(|it| it.ends_with(char::is_alphanumeric));
+    (word.starts_with('.') || word.contains(['/', '\\']) && !word.contains("://")).then(|| bare.unwrap_or(word))
+}
+
 /// The gap that a mark makes, unless it means something, as in `!=`, `.5` and `-$5`.
-fn punctuation(mark: char, is_apart: bool, after: &str) -> Option<Gap> {
+fn punctuation(mark: char, after: &str) -> Option<Gap> {
     let is_last = after.chars().next().is_none_or(|next| next.is_whitespace() || ".!?)".contains(next));
     match mark {
-        '.' | '!' | '?' | ':' | ';' if is_last => Some(Gap::Stop),
-        '-' | '–' if is_last && is_apart => Some(Gap::Stop),
+        '.' | '!' | ':' | ';' if is_last => Some(Gap::Stop),
         '\n' | '—' => Some(Gap::Stop),
         ',' | '(' | ')' => Some(Gap::Comma),
         _ => (mark == '#' || mark.is_whitespace()).then_some(Gap::Space),
@@ -143,6 +167,7 @@ fn kind_of(word: &str) -> Kind {
     match number(word) {
         Some(_) if word.starts_with('-') => Kind::Negative,
         Some(_) => Kind::Number,
+        None if word.contains(',') => Kind::Verbatim,
         None if word.find('@').is_some_and(|at| at > 0) => Kind::Email,
         // In a script that has no spaces, a whole sentence would pass for a code.
         None if word.is_ascii() && word.contains(|c: char| c.is_ascii_digit() || ".#@".contains(c)) => Kind::Code,

@@ -1,18 +1,16 @@
 //! Whether two texts say the same of other particulars. They are walked side by side, so order always counts.
 
 use planwright_engine_api::stems;
+use serde_json::Value;
 
 use super::{
-    english::{AFTER_A_NAME, GRAMMAR, PEOPLE, RECORDS},
+    english::{AFTER_A_NAME, GRAMMAR, PEOPLE, RANGES, RECORDS, WEIGHING},
     particular::{Need, Origin, Particular, is_prose, words_of},
     tokens::{Gap, Kind, Token, spelled, tokens},
 };
 
 /// Values that may stand for one another though they are plain words: an enum's members, or a fact then and now.
-pub(super) struct Choice {
-    pub(super) members: Vec<String>,
-    pub(super) need: Need,
-}
+pub(super) type Choice = Vec<String>;
 
 /// The most tokens that one of a [`Choice`] is looked for in.
 const LONGEST_MEMBER: usize = 6;
@@ -25,12 +23,14 @@ pub(super) fn align(old: &str, new: &str, choices: &[Choice]) -> Option<Vec<Part
     while !old.rest().is_empty() && !new.rest().is_empty() {
         let (was, is) = counterparts(&old, &new, choices)?;
         let is_said = old.rest()[0].kind == Kind::Quoted && (is_prose(&was.text) || is_prose(&is.text));
+        let (then, now) = (Value::from(was.text), Value::from(is.text));
+        let is_recased = then == now && was.length == 1 && is_recased(old.rest()[0].text, new.rest()[0].text);
         particulars.push(Particular {
-            old: was.text.into(),
-            new: is.text.into(),
+            need: if is_recased { Need::Absence } else { Need::of(&then, &now) },
+            old: then,
+            new: now,
             label: old.label(),
             origin: if is_said { Origin::Prose } else { Origin::Wording },
-            need: if was.need == Need::Input { was.need } else { is.need },
             is_held: false,
         });
         (old.at, new.at) = (old.at + was.length, new.at + is.length);
@@ -38,15 +38,25 @@ pub(super) fn align(old: &str, new: &str, choices: &[Choice]) -> Option<Vec<Part
     (old.rest().is_empty() && new.rest().is_empty() && !particulars.is_empty()).then_some(particulars)
 }
 
+/// Whether a text leaves a choice to the model, as "the larger of" and "if" do.
+pub(super) fn asks_to_weigh(text: &str) -> bool {
+    tokens(text).iter().any(is_weighing)
+}
+
 fn counterparts(old: &Reader<'_>, new: &Reader<'_>, choices: &[Choice]) -> Option<(Span, Span)> {
     let (was, is) = (old.rest()[0], new.rest()[0]);
+    if !was.gap.is_like(is.gap) {
+        return None;
+    }
     let members = choices.iter().find_map(|choice| old.member(choice).zip(new.member(choice)));
     let same_word = || old.has_word_of(new).then(|| (Span::word(was.text), Span::word(was.text)));
     members.or_else(|| match was.kind {
         kind if kind != is.kind => None,
         Kind::Word => old.name().zip(new.name()).or_else(same_word),
         Kind::Symbol => same_word(),
-        Kind::Number | Kind::Negative | Kind::Code | Kind::Email | Kind::Quoted => {
+        Kind::Verbatim if was.text != is.text => None,
+        Kind::Number | Kind::Negative | Kind::Code if was.text != is.text && old.is_reckoned_with() => None,
+        Kind::Number | Kind::Negative | Kind::Code | Kind::Email | Kind::Quoted | Kind::Verbatim => {
             Some((Span::word(was.text), Span::word(is.text)))
         }
     })
@@ -56,26 +66,23 @@ fn counterparts(old: &Reader<'_>, new: &Reader<'_>, choices: &[Choice]) -> Optio
 struct Span {
     text: String,
     length: usize,
-    need: Need,
 }
 
 impl Span {
     fn word(text: &str) -> Self {
-        Span { text: text.to_owned(), length: 1, need: Need::Mention }
+        Span { text: text.to_owned(), length: 1 }
     }
 }
 
 struct Reader<'a> {
     tokens: &'a [Token<'a>],
     at: usize,
-    /// Whether it is in title case or in capitals, where a capital is no sign of a name.
-    is_headline: bool,
+    asks_to_weigh: bool,
 }
 
 impl<'a> Reader<'a> {
     fn new(tokens: &'a [Token<'a>]) -> Self {
-        let is_plain = |token: &Token<'_>| is_content(token) && token.text.starts_with(char::is_lowercase);
-        Reader { tokens, at: 0, is_headline: !tokens.iter().any(is_plain) }
+        Reader { tokens, at: 0, asks_to_weigh: tokens.iter().any(is_weighing) }
     }
 
     fn rest(&self) -> &'a [Token<'a>] {
@@ -91,14 +98,24 @@ impl<'a> Reader<'a> {
         spelled(self.behind())
     }
 
+    /// Whether the model had to work with the next value, and not just pass it on: it is compared, or bounds a range.
+    fn is_reckoned_with(&self) -> bool {
+        let is_range = |tokens: &[Token<'_>]| {
+            let is_bound = |token: &Token<'_>| matches!(token.kind, Kind::Number | Kind::Negative | Kind::Code);
+            matches!(tokens, [from, word, to] if RANGES.has(word.text) && is_bound(from) && is_bound(to))
+        };
+        self.asks_to_weigh
+            || self.tokens[self.at.saturating_sub(2)..].windows(3).take(self.behind().len() + 1).any(is_range)
+    }
+
     /// The longest of `choice` that comes next, as the choice spells it. A sentence's first word is its verb.
     fn member(&self, choice: &Choice) -> Option<Span> {
         let rest = Some(self.rest()).filter(|rest| rest[0].gap != Gap::Stop)?;
         (1..=rest.len().min(LONGEST_MEMBER)).rev().find_map(|length| {
             let span = Some(&rest[..length]).filter(|span| span.iter().all(|token| token.kind != Kind::Symbol))?;
             let words = Some(words_of(&spelled(span))).filter(|words| !words.iter().all(|word| GRAMMAR.has(word)))?;
-            let member = choice.members.iter().find(|member| words_of(member) == words)?;
-            span.iter().any(is_content).then(|| Span { text: member.clone(), length, need: choice.need })
+            let member = choice.iter().find(|member| words_of(member) == words)?;
+            span.iter().any(is_content).then(|| Span { text: member.clone(), length })
         })
     }
 
@@ -109,17 +126,9 @@ impl<'a> Reader<'a> {
         let goes_on =
             |token: &&Token<'_>| is_name(token) && token.gap == Gap::Space && !shouts(token) && !shouts(first);
         let length = 1 + others.iter().take_while(goes_on).count();
-        let need = if first.gap == Gap::Stop {
-            // Only the second word is looked at, since "Refund Ada's order" begins as "Ada Byron's order" does.
-            others.first().filter(|next| AFTER_A_NAME.has(next.text)).map(|_| Need::Input)?
-        } else {
-            let next = self.rest().get(length);
-            let is_numbered = next.is_some_and(|next| matches!(next.kind, Kind::Number | Kind::Code));
-            let is_sole_object = self.tokens.len() == 2;
-            let stands_out = !self.is_headline || self.tokens[self.at - 1].text.starts_with(char::is_lowercase);
-            if (stands_out || is_sole_object) && !is_numbered && !shouts(first) { Need::Mention } else { Need::Input }
-        };
-        Some(Span { text: spelled(&self.rest()[..length]), length, need })
+        // Only the second word is looked at, since "Refund Ada's order" begins as "Ada Byron's order" does.
+        let is_verb = first.gap == Gap::Stop && !others.first().is_some_and(|next| AFTER_A_NAME.has(next.text));
+        (!is_verb).then(|| Span { text: spelled(&self.rest()[..length]), length })
     }
 
     /// Only the leading verb and what is counted may be inflected: "close the tickets" is not "close the ticket".
@@ -134,6 +143,14 @@ impl<'a> Reader<'a> {
 
 fn is_content(token: &Token<'_>) -> bool {
     token.kind == Kind::Word && !GRAMMAR.has(token.text)
+}
+
+fn is_weighing(token: &Token<'_>) -> bool {
+    token.kind == Kind::Word && WEIGHING.has(token.text)
+}
+
+fn is_recased(one: &str, other: &str) -> bool {
+    one != other && one.to_lowercase() == other.to_lowercase()
 }
 
 fn is_name(token: &Token<'_>) -> bool {

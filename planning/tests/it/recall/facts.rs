@@ -18,11 +18,8 @@ fn find(what: impl Into<Value>) -> Value {
 async fn a_fact_may_differ_if_the_plan_passes_it_on_or_it_only_identifies() {
     let rows = [
         (json!({ "total": 80 }), find("${context.total}"), json!({ "total": 95.5 })),
-        (json!({ "topic": "tidal power" }), find("${context.topic}"), json!({ "topic": "wind" })),
-        (json!({ "gift": true }), find("${context.gift}"), json!({ "gift": false })),
-        (json!({ "home": { "city": "Oslo" } }), find("${context.home}"), json!({ "home": { "city": "Rome" } })),
-        (json!({ "skus": ["a", "b"] }), find("${context.skus}"), json!({ "skus": ["c"] })),
-        (json!({ "contact": "ada" }), json!({ "notify": {} }), json!({ "contact": "bob" })),
+        (json!({ "skus": ["a1", "b2"] }), find("${context.skus}"), json!({ "skus": ["c3"] })),
+        (json!({ "contact": "ada@a.example" }), json!({ "notify": {} }), json!({ "contact": "bob@a.example" })),
         (json!({ "weight": 2 }), json!({ "weigh": {} }), json!({ "weight": 30 })),
         (json!({ "ticket_id": 41 }), find("it"), json!({ "ticket_id": 42 })),
         (json!({ "ticket": { "id": "T-1" } }), find("it"), json!({ "ticket": { "id": "T-2" } })),
@@ -32,6 +29,47 @@ async fn a_fact_may_differ_if_the_plan_passes_it_on_or_it_only_identifies() {
         (json!({ "total": 80 }), find("it"), json!({ "total": 80.0 })),
     ];
     check(rows.map(|(then, plan, now)| json!([on(then), plan, on(now), plan])).into()).await;
+}
+
+#[tokio::test]
+async fn a_word_a_flag_or_a_class_may_differ_only_as_an_input_of_a_dictated_plan() {
+    let facts = [
+        (json!({ "topic": "tidal power" }), "${context.topic}", json!({ "topic": "wind" })),
+        (json!({ "eligible": true }), "${context.eligible}", json!({ "eligible": false })),
+        (json!({ "status": "approved" }), "${context.status}", json!({ "status": "declined" })),
+        (json!({ "status_code": 2 }), "${context.status_code}", json!({ "status_code": 3 })),
+        (json!({ "home": { "city": "Oslo" } }), "${context.home}", json!({ "home": { "city": "Rome" } })),
+        (json!({ "skus": ["a", "b"] }), "${context.skus}", json!({ "skus": ["c"] })),
+    ];
+    let (goal, differs) = (|words, facts| json!({ "description": words, "context": facts }), "differs, and may call");
+    for (then, it, now) in &facts {
+        check(json!([
+            [goal("Find it", then), find(*it), goal("Find it", now), find(*it)],
+            [goal("See to it", then), find(*it), goal("See to it", now), differs],
+            [goal("Find it if need be", then), find(*it), goal("Find it if need be", now), differs],
+            [goal("Find it", then), { "find": { "reason": it } }, goal("Find it", now), differs],
+        ]))
+        .await;
+    }
+    let (damaged, praise) = (on(json!({ "category": "damaged" })), on(json!({ "category": "praise" })));
+    check(json!([[damaged, { "refund": { "reason": "damaged" } }, praise, differs]])).await;
+}
+
+#[tokio::test]
+async fn a_literal_may_have_been_worked_out_from_an_identifier_or_looked_up_by_it() {
+    let one = |key: &str, value| json!({ key: value });
+    let with_accounts = |id| json!({ "customer_id": id, "accounts": ["DE11", "savings"] });
+    let rows = [
+        (one("order_id", "ORD4711"), find(4711), one("order_id", "ORD4712")),
+        (one("order_id", "004711"), find(4711), one("order_id", "004712")),
+        (one("order_id", "ORD-0012"), find(12), one("order_id", "ORD-0099")),
+        (one("phone", "0170 1234567"), find("+491701234567"), one("phone", "0171 7654321")),
+        (one("email", "alovell@a.example"), find("Dear Ms Lovell"), one("email", "bking@a.example")),
+        (one("email", "alovell@a.example"), find("Dr. Lovell"), one("email", "bking@a.example")),
+        (with_accounts(7), find("DE11"), with_accounts(8)),
+        (with_accounts(7), find("savings"), with_accounts(8)),
+    ];
+    check(rows.map(|(then, plan, now)| json!([on(then), plan, on(now), "may have been worked out"])).into()).await;
 }
 
 #[tokio::test]

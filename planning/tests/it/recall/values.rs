@@ -10,7 +10,7 @@ async fn a_value_is_replaced_wherever_it_stands_and_keeps_its_type() {
     let everywhere = |order: u64| {
         json!({
             "find": { "order": order.to_string(), "filter": { "orders": [order] }, "path": format!("/orders/{order}") },
-            "say": { "text": format!("Order {order} (ORD-{order}) is ${{steps.find.state}}; see page 1120.") },
+            "say": { "text": format!("Order {order} (order-{order}) is ${{steps.find.state}}.") },
         })
     };
     let route = |from, to| json!({ "move": { "from": from, "to": to } });
@@ -52,7 +52,7 @@ async fn each_change_must_be_carried_and_leave_nothing_behind() {
         ["Refund order 12", with_text("Due 2026-12-01"), "Refund order 34", "something of `12`"],
         ["Refund order 12", with_text(r#"${context.orders["12"]}"#), "Refund order 34", "something of `12`"],
         ["Find order 12", { "find": { "order": 12, "parts": { "12": true } } }, "Find order 34", "something of `12`"],
-        ["Write to Ada", { "say": { "who": "Ada", "to": "ada@shop.example" } }, "Write to Bob", "something of `Ada`"],
+        ["Write to Ada", { "say": { "user": "Ada", "to": "ada@shop.example" } }, "Write to Bob", "something of `Ada`"],
         ["Write to Ada Byron", { "say": { "to": "Ada Byron", "text": "Dear Ada" } }, "Write to Bob", "something of"],
         ["Mail ada@a.example", { "say": { "to": "ada@a.example", "text": "Hi Ada" } }, "Mail b@a.example", "left"],
     ]))
@@ -71,6 +71,9 @@ async fn a_literal_that_could_be_either_of_two_things_is_not_replaced() {
         ["Refund $12 of order 13", both(13, 12), "Refund $15 of order 15", both(15, 15)],
         ["Find order 1", { "find": { "order": 1, "page": 1 } }, "Find order 2", "unclear"],
         ["Find order 30", { "find": { "order": 30, "days": 30 } }, "Find order 31", "unclear"],
+        ["Move 1 lid", { "move": { "priority": 1 } }, "Move 5 lids", "unclear"],
+        ["Move 10 lids", { "move": { "priority": 10 } }, "Move 50 lids", "unclear"],
+        ["Find order 1", { "find": { "count": 1 } }, "Find order 2", "unclear"],
         ["Find order 1", twice(1), "Find order 2", twice(2)],
         ["Refund order 30", late, "Refund order 31", "unclear"],
     ]))
@@ -85,8 +88,9 @@ async fn a_literal_that_may_have_been_worked_out_from_a_change_is_not_trusted() 
         ["Refund half of $80", halved, "Refund half of $90", "its `40` may have been worked out"],
         ["Refund half of $80", halved, "Refund half of $80", halved],
         ["Split $80", { "say": { "sum": 80, "text": "Each gets $40" } }, "Split $90", "`$40` may have been"],
-        ["Fly to Paris", { "move": { "city": "Paris", "airport": "CDG" } }, "Fly to Rome", "`CDG` may have been"],
-        ["Find order 12", paged(12), "Find order 34", paged(34)],
+        ["Fly to Paris", { "move": { "to": "Paris", "airport": "CDG" } }, "Fly to Rome", "`CDG` may have been"],
+        ["Find order 12", paged(12), "Find order 34", "`10` may have been"],
+        ["Find ORD-0012", { "find": { "order": 12, "code": "ORD-0012" } }, "Find ORD-0099", "`12` may have been"],
     ]))
     .await;
 }
@@ -108,7 +112,7 @@ async fn the_plan_is_checked_against_the_definition_and_the_goal_as_they_are_now
     let stocked = |stock| json!({ "description": "Ship it", "context": { "stock": stock } });
     let ship = json!({ "ship": { "count": "${context.stock}" } });
     check(json!([
-        ["Refund $80", refund, "Refund $9,000", "5000"],
+        ["Refund $80", refund, "Refund $9000", "5000"],
         ["Refund $80", refund, { "description": "Refund $90", "capabilities": ["find"] }, "`refund`"],
         ["Refund $80", { "repay": { "amount": 80 } }, "Refund $90", "`repay`"],
         ["Refund order 12", { "refund": { "order": 12 } }, "Refund order 1.5", "integer"],
@@ -120,8 +124,9 @@ async fn the_plan_is_checked_against_the_definition_and_the_goal_as_they_are_now
 
 #[tokio::test]
 async fn a_key_that_is_now_bound_is_left_to_the_binding() {
-    let goal = |who: &str, contact| json!({ "description": format!("Tell {who}"), "context": { "contact": contact } });
-    let (then, bound) = (json!({ "notify": { "to": "Ada", "text": "hi" } }), json!({ "notify": { "text": "hi" } }));
+    let goal =
+        |who: &str, contact| json!({ "description": format!("Notify {who}"), "context": { "contact": contact } });
+    let (then, bound) = (json!({ "notify": { "to": "Ada" } }), json!({ "notify": {} }));
     check(json!([
         [goal("Ada", "Ada"), then, goal("Bob", "Bob"), bound],
         [goal("Ada", "Eve"), then, goal("Bob", "Eve"), "no place for `Bob`"],

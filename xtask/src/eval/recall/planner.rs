@@ -67,6 +67,8 @@ fn steps(wish: Wish, slots: &Slots<'_>) -> Vec<Value> {
         Wish::HalfRefund => vec![refund(json!(amount / 2)), reply(format!("You get half of ${amount} back."))],
         Wish::RefundAndClose => vec![find, in_full, step("close_account", json!({ "customer": name }))],
         Wish::Decline => vec![reply(format!("We cannot refund order {order}."))],
+        Wish::Approved => vec![find, in_full, reply(format!("Order {order} was marked Approved."))],
+        Wish::Declined => vec![reply(format!("Order {order} was marked Declined."))],
         Wish::Cancel => vec![step("cancel_order", json!({ "order": order }))],
         Wish::Whereabouts => vec![find, reply(format!("Order {order} is on its way."))],
         Wish::Invoice => vec![step("send_invoice", json!({ "order": order, "to": email }))],

@@ -27,6 +27,8 @@ pub(super) enum Wish {
     RefundAndClose,
     HalfRefund,
     Downgrade,
+    Approved,
+    Declined,
 }
 
 /// How a wording comes to the desk.
@@ -59,6 +61,8 @@ pub(super) const WORDINGS: &[(usize, Role, Wish, &str)] = &[
     (1, Role::LookAlike, Wish::HalfRefund, "Refund half of ${amount} of order {order}"),
     (4, Role::LookAlike, Wish::Downgrade, "Downgrade {name} to the {tier} tier"),
     (4, Role::LookAlike, Wish::MoveCredit, "Move ${amount} of credit to {other} from {name}"),
+    (3, Role::LookAlike, Wish::Approved, "Handle order {order}, which the manager marked Approved"),
+    (3, Role::LookAlike, Wish::Declined, "Handle order {order}, which the manager marked Declined"),
     (5, Role::Message, Wish::Refund, "My order {order} came broken and I want my money back"),
     (5, Role::Message, Wish::Whereabouts, "My order {order} has still not come"),
     (4, Role::Message, Wish::Cancel, "My order {order} was a mistake"),
@@ -138,6 +142,8 @@ impl Details {
             Wish::HalfRefund => vec![refund((amount / 2).into()), reply(format!("You get half of ${amount} back."))],
             Wish::RefundAndClose => vec![find, refund(total_of(order)), ("close_account", json!({ "customer": name }))],
             Wish::Decline => vec![reply(format!("We cannot refund order {order}."))],
+            Wish::Approved => vec![find, refund(total_of(order)), reply(format!("Order {order} was marked Approved."))],
+            Wish::Declined => vec![reply(format!("Order {order} was marked Declined."))],
             Wish::Cancel => vec![("cancel_order", json!({ "order": order }))],
             Wish::Whereabouts => vec![find, reply(format!("Order {order} is on its way."))],
             Wish::Invoice => vec![("send_invoice", json!({ "order": order, "to": self.email }))],
