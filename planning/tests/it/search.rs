@@ -134,7 +134,9 @@ async fn a_fact_is_shared_wherever_a_capability_names_it() {
         keys["save"] = json!("used");
         let capabilities = json!({ "log_in": { "effects": { "token": "abc" } }, "use": keys });
         let achieved = "context.token == 'abc' && has(context.used)";
-        assert_eq!(plan(case(json!({ "token": "none" }), capabilities, achieved)).await, "log_in use<log_in");
+        let mut case = case(json!({ "token": "none" }), capabilities, achieved);
+        case["agents"] = json!({ "default": { "memory": { "lasting": true } } });
+        assert_eq!(plan(case).await, "log_in use<log_in");
     }
 }
 
