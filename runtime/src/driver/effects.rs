@@ -174,6 +174,7 @@ impl Effects {
         let link = Arc::clone(&self.link);
         self.spawn(item, base, async move {
             tokio::select! {
+                biased;
                 payload = task => Some(payload),
                 () = link.stopped() => None,
             }

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use planwright_common_spi::CancellationToken;
 use tokio::sync::{Notify, watch};
 
 use super::Exchange;
@@ -10,7 +11,8 @@ use crate::{EngineError, Report};
 #[derive(Debug, Default)]
 pub(crate) struct Link {
     progress: watch::Sender<Progress>,
-    stopping: watch::Sender<bool>,
+    /// Unlike a `watch`, it wakes those who wait in the same order on every run.
+    stopping: CancellationToken,
     letter: Notify,
     /// Only a scene has one. Its driver keeps the case until it is stopped or the case ends.
     pub(super) exchange: Option<Arc<Exchange>>,
@@ -50,16 +52,15 @@ impl Link {
     }
 
     pub(crate) fn stop(&self) {
-        self.stopping.send_replace(true);
+        self.stopping.cancel();
     }
 
     pub(crate) fn is_stopping(&self) -> bool {
-        *self.stopping.borrow()
+        self.stopping.is_cancelled()
     }
 
     pub(super) async fn stopped(&self) {
-        // The sender is in `self`, so the channel cannot close.
-        _ = self.stopping.subscribe().wait_for(|stopping| *stopping).await;
+        self.stopping.cancelled().await;
     }
 
     pub(crate) fn announce_letter(&self) {

@@ -153,7 +153,7 @@ impl<'a> Driver<'a> {
     /// Runs the kernel until it has nothing more to say, so that a result and the next request share a commit.
     fn think(&mut self) -> Result<Thought, EngineError> {
         loop {
-            let moment = self.clock.moment();
+            let moment = self.clock.moment_in(self.state);
             let wanted = |due: &Due| self.extent == Extent::Run || !matches!(due, Due::Ready(_) | Due::Reflection(_));
             let due = || self.state.due(moment.at).find(wanted).filter(|_| !self.link.is_stopping());
             if let Some(Arrival::Result(Payload::Message(_))) = self.queue.front()

@@ -8,7 +8,7 @@ use planwright_common_spi::{
 };
 use planwright_engine_api::{
     Capability, CapabilityName, Definition, ModelName, ModelSpec, Path, Problem, ProblemCode, Schema, StrategyId, Task,
-    WorkerName, WorkerSpec,
+    Timestamp, WorkerName, WorkerSpec,
 };
 use schemars::JsonSchema;
 
@@ -29,6 +29,7 @@ pub struct EngineBuilder {
     journal: Arc<dyn Journal>,
     memory: Option<Arc<dyn MemoryStore>>,
     staff: Staff,
+    reproducible_from: Option<Timestamp>,
 }
 
 impl EngineBuilder {
@@ -170,6 +171,14 @@ impl EngineBuilder {
         self
     }
 
+    /// For tests on tokio's paused clock: the same run then stores the same events, to the byte.
+    ///
+    /// The engine is built at the time `now`, and follows tokio's clock alone. A case's idempotency keys and the spread
+    /// of its retries follow from its id and that time. Forks, and ids that the engine makes up, stay random.
+    pub fn reproducible(self, now: Timestamp) -> Self {
+        EngineBuilder { reproducible_from: Some(now), ..self }
+    }
+
     /// Every problem that [`build`](Self::build) would find, were this the definition.
     pub fn check(&self, definition: &Definition) -> Vec<Problem> {
         self.problems(&self.complete(definition.clone()))
@@ -183,14 +192,14 @@ impl EngineBuilder {
     pub fn build(self) -> Result<Engine, EngineError> {
         let definition = self.complete(self.definition.clone());
         EngineError::unless_empty(self.problems(&definition))?;
-        let EngineBuilder { journal, memory, mut staff, .. } = self;
+        let EngineBuilder { journal, memory, mut staff, reproducible_from, .. } = self;
         memory.or_else(|| journal.memory()).into_iter().for_each(|store| staff.given.librarian.store = store);
         Ok(Engine(Arc::new(Shared {
             definition: Arc::new(definition),
             journal,
             staff,
             drivers: Drivers::default(),
-            clock: Clock::new(),
+            clock: reproducible_from.map_or_else(Clock::new, Clock::reproducible),
         })))
     }
 
@@ -257,6 +266,7 @@ impl Default for EngineBuilder {
             journal: Arc::new(MemoryJournal::new()),
             memory: None,
             staff: Staff::default(),
+            reproducible_from: None,
         };
         #[cfg(feature = "planning")]
         let builder = {
