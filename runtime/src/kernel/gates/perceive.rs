@@ -29,10 +29,10 @@ pub(super) fn perceive(state: &State, payload: Payload, moment: Moment, depth: u
             let vote = reply.and_then(|reply| turn::read(state, item, &reply)).map_or_else(Vote::Void, Vote::For);
             heard(state, item, Heard { voter: Some(voter), vote, passed_over: Vec::new() })
         }
-        Payload::Asking { item, base, call } if awaited(item, base) => {
+        Payload::Asking { item, base, call } if awaited(item, base) && !state.spending.is_answered(item, &call) => {
             Perception::Question(Question { item, topic: Topic::Call(call) })
         }
-        Payload::Answered { item, base, call, reply } if awaited(item, base) => {
+        Payload::Answered { item, base, call, reply } if awaited(item, base) && state.spending.is_out(item, &call) => {
             fact(answered(state, item, call, reply))
         }
         Payload::Recalled { item, notes } if state.is_recalling(item) => {

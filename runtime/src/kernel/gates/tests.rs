@@ -125,6 +125,20 @@ mod perceiving {
     }
 
     #[test]
+    fn a_call_to_a_model_is_heard_of_once() {
+        let call = |fallback: Option<&str>| ModelCall::new("a".into(), 0, fallback.map(Into::into));
+        let answer = |call| Payload::Answered { item: GOAL, base: 0, call, reply: Ok(Arc::default()) };
+        let is_stale = |state: &State, payload| perceive(state, payload, NOW, 0) == Perception::Stale;
+
+        let out = with(asking(json!({}), json!({})), [Event::ModelAsked { item: GOAL, call: call(Some("b")) }]);
+        assert!(is_stale(&out, answer(call(None))) && !is_stale(&out, answer(call(Some("b")))));
+        let reply = Event::ModelAnswered { item: GOAL, call: call(Some("b")), reply: Arc::default(), cost: None };
+        let answered = with(out, [reply]);
+        assert!(is_stale(&answered, answer(call(Some("b")))));
+        assert!(is_stale(&answered, Payload::Asking { item: GOAL, base: 0, call: call(None) }));
+    }
+
+    #[test]
     fn only_what_is_safe_to_repeat_is_retried() {
         let error = |make: fn(String) -> WorkError| Outcome::Error(make(String::new()));
         for (outcome, write, read) in [

@@ -1,7 +1,7 @@
 //! Calls to models: those that are out, the answers that a crash must not lose, and what they have cost.
 
 use std::{
-    collections::{HashMap, HashSet, VecDeque},
+    collections::{HashMap, VecDeque},
     sync::Arc,
 };
 
@@ -21,7 +21,8 @@ pub(in crate::kernel) struct Spending {
 
 #[derive(Clone, Debug, Default)]
 struct Calls {
-    out: HashSet<(ModelName, u32)>,
+    /// Each with the model that is asked in its place, if there is one.
+    out: HashMap<(ModelName, u32), Option<ModelName>>,
     answered: HashMap<(ModelName, u32), Arc<ModelReply>>,
     /// Whether the latest has had no answer.
     is_silent: bool,
@@ -43,7 +44,7 @@ impl Spending {
             }
             None => (self.total, String::new()),
         };
-        let again = self.open.get(&item).is_some_and(|calls| calls.out.contains(&key(call)));
+        let again = self.open.get(&item).is_some_and(|calls| calls.out.contains_key(&key(call)));
         let out = self.open.values().map(|calls| calls.out.len()).sum::<usize>() - usize::from(again);
         let (limit, value) = match limits.cost {
             _ if used.model_calls + out as u64 >= limits.model_calls => ("model_calls", limits.model_calls.to_string()),
@@ -63,6 +64,15 @@ impl Spending {
             .collect()
     }
 
+    /// Whether a call has been made, and nothing has been heard of it.
+    pub(in crate::kernel) fn is_out(&self, item: ItemId, call: &ModelCall) -> bool {
+        self.open.get(&item).is_some_and(|calls| calls.out.get(&key(call)) == Some(&call.fallback))
+    }
+
+    pub(in crate::kernel) fn is_answered(&self, item: ItemId, call: &ModelCall) -> bool {
+        self.open.get(&item).is_some_and(|calls| calls.answered.contains_key(&key(call)))
+    }
+
     /// Whether an item's open question has been left without a model's answer, which says nothing of the question.
     pub(in crate::kernel) fn went_unanswered(&self, item: ItemId) -> bool {
         self.open.get(&item).is_some_and(|calls| calls.is_silent)
@@ -70,7 +80,7 @@ impl Spending {
 
     pub(super) fn asked(&mut self, item: ItemId, call: &ModelCall) {
         let calls = self.open.entry(item).or_default();
-        calls.out.insert(key(call));
+        calls.out.insert(key(call), call.fallback.clone());
         calls.is_silent = true;
     }
 
@@ -99,7 +109,7 @@ impl Spending {
     /// Nobody waits any more for an item's calls to these models.
     pub(super) fn give_up(&mut self, item: ItemId, on: impl Fn(&ModelName) -> bool) {
         if let Some(calls) = self.open.get_mut(&item) {
-            calls.out.retain(|(model, _)| !on(model));
+            calls.out.retain(|(model, _), _| !on(model));
         }
     }
 
