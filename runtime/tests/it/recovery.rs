@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     stores::{Watched, journal_of},
-    world::{World, and, case, flow},
+    world::{World, and, case, flow, play},
 };
 
 fn chain() -> Value {
@@ -103,6 +103,20 @@ async fn a_store_that_fails_starts_nothing_unrecorded_and_keeps_what_it_can() {
 
         assert_eq!(engine.run(case()).await.unwrap().status, after_resume);
         assert_eq!(world.called().iter().filter(|step| *step != "b").count(), 2);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_write_whose_answer_was_lost_is_in_doubt_for_its_undo_however_its_next_attempt_ends() {
+    let held = json!([{ "hold": "has(context.closed)" }]);
+    for (with, policy) in [
+        (json!({ "first": ["lost", "again", "again"] }), json!([])),
+        (json!({ "first": ["lost", "fails"] }), json!([])),
+        (json!({ "first": ["lost"] }), held),
+    ] {
+        let pay = json!({ "id": "pay", "do": "idempotent", "with": with, "undo": { "do": "write" } });
+        let steps = json!([pay, { "do": "read", "save": "closed", "after": [] }]);
+        assert_eq!(play(and(flow(steps), json!({ "policy": policy }))).await.rows()[0], "pay in_doubt", "{with}");
     }
 }
 

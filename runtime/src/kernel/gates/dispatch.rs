@@ -22,6 +22,10 @@ pub(super) fn dispatch(state: &State, question: &Question, verdict: Verdict, now
     let item = question.item;
     let proposal = match verdict {
         Verdict::Allow(proposal) => proposal,
+        // A rejection would end it as if nothing had happened.
+        Verdict::Hold(_, Hold { reason, .. }) if state[item].action.unsure && state.counts_for_undo(item) => {
+            return vec![deny(state, question, StepError::failed(format_args!("it now needs approval: {reason}")))];
+        }
         Verdict::Hold(input, Hold { reason, expires, quorums }) => {
             let expires = expires.map(|period| now + period.duration());
             return vec![Event::StepHeld { item, request: state.next_request(), input, reason, expires, quorums }];

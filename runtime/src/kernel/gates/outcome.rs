@@ -142,8 +142,8 @@ fn failure(state: &State, item: ItemId, error: StepError, output: Option<Arc<Val
         Role::Undo => {
             Event::StepInDoubt { item, request: state.next_request(), reason: format!("the undo failed: {error}") }
         }
-        // Its undo must run if it happened, and must not if it did not.
-        _ if unsure && state.counts_for_undo(item) => {
+        // Its undo must run if it happened, and must not if it did not. A later attempt says nothing of an earlier one.
+        _ if output.is_none() && (unsure || state[item].action.unsure) && state.counts_for_undo(item) => {
             Event::StepInDoubt { item, request: state.next_request(), reason: error.message }
         }
         Role::Step | Role::Pass(_) => Event::StepFailed { item, error, output, unsure },
