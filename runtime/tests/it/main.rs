@@ -35,6 +35,8 @@ mod scene;
 #[cfg(feature = "planning")]
 mod scopes;
 mod service;
+#[cfg(feature = "planning")]
+mod simulation;
 mod steps;
 mod stores;
 #[cfg(feature = "planning")]

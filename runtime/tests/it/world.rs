@@ -31,11 +31,6 @@ pub(crate) struct Ledger {
 }
 
 impl World {
-    #[cfg(feature = "planning")]
-    pub(crate) fn from(ledger: Ledger) -> World {
-        World(Arc::new(Mutex::new(ledger)))
-    }
-
     pub(crate) fn ledger(&self) -> Ledger {
         self.0.lock().unwrap().clone()
     }
@@ -78,7 +73,7 @@ impl World {
     }
 }
 
-pub(crate) fn output(input: &Value) -> Value {
+fn output(input: &Value) -> Value {
     input.get("out").unwrap_or(input).clone()
 }
 
