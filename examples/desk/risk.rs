@@ -75,7 +75,7 @@ pub(crate) async fn story(out: &mut impl Write) -> Result<()> {
     for person in ["ada", "dev", "dev", "finn"] {
         match desk.send(&held.id, Answer::new(request, Reply::Approve).by(person)).await {
             Ok(_) => {
-                writeln!(out, "  {person:<6}the case is {}", desk.resume(&held.id).await?.outcome().await?.status)?
+                writeln!(out, "  {person:<6}the case is {}", desk.resume(&held.id).await?.outcome().await?.status)?;
             }
             Err(EngineError::Refused(refusal)) => writeln!(out, "  {person:<6}refused: {refusal}")?,
             Err(error) => return Err(error.into()),

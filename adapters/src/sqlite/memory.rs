@@ -22,7 +22,8 @@ use super::{
 ///
 /// | notes | how many |
 /// | --- | --- |
-/// | those with each keyword | the 64 that were kept last, and so all of them if it is rare |
+/// | those with the rarest keywords | all, while they are at most 256 together |
+/// | those with each other keyword | an even share of 384, but at most 64: those that were kept last |
 /// | those with each combination of the four rarest common keywords, then with the rarest five, six and so on | the 16 that were kept last |
 /// | those with any common keyword | the 32 most important |
 /// | the shelf's newest | 32 |

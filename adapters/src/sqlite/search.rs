@@ -17,8 +17,12 @@ const SMALL_SHELF: u32 = 1_000;
 /// In characters.
 const LONGEST_CUE: usize = 10_000;
 const MOST_WORDS: usize = 24;
-/// A word with more holders than this is common.
-const PER_WORD: u32 = 64;
+/// The rarest words have all their holders scored, while those are no more than this together. That is both more exact
+/// and cheaper than to ask the index for the best of them.
+const RARE_HOLDERS: u32 = 256;
+/// The other words share this many evenly. One that has more holders than its share is common.
+const OTHER_HOLDERS: u32 = 384;
+const LARGEST_SHARE: u32 = 64;
 /// How many common words are combined in every way.
 const FREELY_COMBINED: usize = 4;
 const PER_COMBINATION: u32 = 16;
@@ -72,13 +76,16 @@ impl Search<'_> {
     }
 
     fn propose_by_words(&mut self, words: &[Word]) -> Result<(), Fault> {
-        let (most_words, per_word) =
-            if self.size <= SMALL_SHELF { (words.len(), SMALL_SHELF) } else { (MOST_WORDS, PER_WORD) };
+        let (rare, others) = if self.size <= SMALL_SHELF { (words, &[][..]) } else { split_rare(words) };
+        for word in rare {
+            self.propose_matching(&token::word(self.shelf, word.number), word.holders)?;
+        }
+        let share = LARGEST_SHARE.min(OTHER_HOLDERS / others.len().max(1) as u32);
         let mut common = Vec::new();
-        for word in words.iter().take(most_words) {
+        for word in others {
             let token = token::word(self.shelf, word.number);
-            self.propose_matching(&token, per_word)?;
-            if word.holders > per_word {
+            self.propose_matching(&token, share)?;
+            if word.holders > share {
                 common.push(token);
             }
         }
@@ -161,6 +168,16 @@ impl Search<'_> {
         let numbers = serde_json::Value::from_iter(self.candidates.iter().copied()).to_string();
         self.tables.select(sql, (numbers, model.map(|model| &**model)), outline)
     }
+}
+
+/// The words that count on a large shelf: the rare ones, and the others.
+fn split_rare(words: &[Word]) -> (&[Word], &[Word]) {
+    let (words, mut holders) = (&words[..words.len().min(MOST_WORDS)], 0);
+    let rare = words.iter().take_while(|word| {
+        holders += word.holders;
+        holders <= RARE_HOLDERS
+    });
+    words.split_at(rare.count())
 }
 
 fn floats(bytes: &[u8]) -> Vec<f32> {

@@ -51,7 +51,7 @@ impl Narrator {
             event if is_routine(event) => return None,
             Event::Recalled { recollection, .. } if is_blank(recollection) => return None,
             Event::GoalFailing { abandoned: true, .. } => {
-                line = format!("goal {} is being abandoned", entry.goal.as_ref()?)
+                line = format!("goal {} is being abandoned", entry.goal.as_ref()?);
             }
             Event::GoalFailing { .. } => line = format!("goal {} is being undone", entry.goal.as_ref()?),
             Event::CaseHalted { .. } => line = "case starts nothing new".to_owned(),

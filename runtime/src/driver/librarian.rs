@@ -143,7 +143,7 @@ impl Librarian {
         for inquiry in inquiries {
             match inquiry {
                 Inquiry::Search(query) => {
-                    notes.extend(self.call(self.store.search(&query)).await?.into_iter().map(|it| it.note))
+                    notes.extend(self.call(self.store.search(&query)).await?.into_iter().map(|it| it.note));
                 }
                 Inquiry::List(selection) if let Some((_, known)) = lists.iter().find(|(it, _)| *it == selection) => {
                     notes.extend_from_slice(known);

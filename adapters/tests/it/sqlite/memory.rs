@@ -121,6 +121,19 @@ async fn a_large_shelf_gives_up_its_needles() {
 }
 
 #[tokio::test]
+async fn every_holder_of_a_rare_word_is_scored() {
+    let site = Site::new();
+    let store = site.open();
+    // The best is the first to be kept, and is neither among the newest notes nor among the most important.
+    let dated = |n: u64, at| Note::new(query("").shelf, &format!("v{n}"), format!("voucher {n}"), at).importance(5);
+    let others = (1..200).map(|n| dated(n, LONG_AGO).importance(6));
+    let later = routine(1_000).into_iter().map(|note| Note::new(note.shelf, note.id.as_str(), note.text, NOW));
+    let best = dated(0, Timestamp::from_millis(NOW.millis() - 1));
+    store.keep([best].into_iter().chain(others).chain(later).collect()).await.unwrap();
+    assert_eq!(found(&store, query("voucher")).await[0], "voucher 0");
+}
+
+#[tokio::test]
 async fn the_index_stays_true_as_notes_come_and_go() {
     let site = Site::new();
     let (store, mut random) = (site.open(), fastrand::Rng::with_seed(1));

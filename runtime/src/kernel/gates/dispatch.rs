@@ -80,7 +80,7 @@ fn deny(state: &State, question: &Question, error: StepError) -> Event {
             Event::PlanningFailed { item, reason: error.message }
         }
         Topic::Next { .. } if question.may_keep_plan(state) => Event::PlanKept { item },
-        Topic::Next { cause, .. } => finish::unplanned(state, item, no_plan(cause.as_ref(), &error)),
+        Topic::Next { cause, .. } => finish::unplanned(state, item, no_plan(cause.as_deref(), &error)),
     }
 }
 

@@ -135,7 +135,7 @@ enum Topic {
     /// What should this ready step, goal or message do?
     Step,
     /// What should this task, intent or message do next, or with a cause do instead?
-    Next { cause: Option<AdaptationCause>, heard: Option<Heard> },
+    Next { cause: Option<Box<AdaptationCause>>, heard: Option<Heard> },
     /// May this call to a model be made?
     Call(ModelCall),
     /// Who should have this task, now that its deadline has passed?
@@ -214,7 +214,7 @@ impl Question {
 
     fn cause(&self) -> Option<&AdaptationCause> {
         match &self.topic {
-            Topic::Next { cause, .. } => cause.as_ref(),
+            Topic::Next { cause, .. } => cause.as_deref(),
             Topic::Step | Topic::Overdue | Topic::Call(_) | Topic::Goals(_) => None,
         }
     }

@@ -216,7 +216,7 @@ fn elapsed(state: &State, item: ItemId) -> Vec<Event> {
 }
 
 fn next(item: ItemId, cause: Option<AdaptationCause>, heard: Option<Heard>) -> Perception {
-    Perception::Question(Question { item, topic: Topic::Next { cause, heard } })
+    Perception::Question(Question { item, topic: Topic::Next { cause: cause.map(Box::new), heard } })
 }
 
 fn fact(event: Event) -> Perception {

@@ -55,7 +55,7 @@ fn step() -> Question {
 }
 
 fn planning(cause: Option<AdaptationCause>, heard: Option<Heard>) -> Question {
-    Question { item: GOAL, topic: Topic::Next { cause, heard } }
+    Question { item: GOAL, topic: Topic::Next { cause: cause.map(Box::new), heard } }
 }
 
 fn decide(state: &State, question: &Question, proposal: Proposal) -> Verdict {

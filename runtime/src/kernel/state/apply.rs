@@ -196,7 +196,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.hand_to(*item, None);
         }
         Event::ApprovalAdded { item, by, reason: _ } => {
-            state.item_mut(*item).clearance_mut().approved_by.push(by.clone())
+            state.item_mut(*item).clearance_mut().approved_by.push(by.clone());
         }
         Event::StepHeld { item, request, input, reason, expires, quorums } => {
             state.note_attempt(*item);

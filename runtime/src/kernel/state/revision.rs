@@ -26,7 +26,7 @@ impl State {
             spares.extend(inner.into_iter().flat_map(|spares| spares.into_values()).flatten());
             match self[id].action.leader {
                 Some(leader) if newly && !self.may_yield_result(id) && self[id].action.attempt == 0 => {
-                    spares.push(leader)
+                    spares.push(leader);
                 }
                 _ if newly && self.is_write(id) && self.may_yield_result(id) => spares.push(id),
                 _ => {}
