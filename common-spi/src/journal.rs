@@ -1,13 +1,11 @@
 //! The seam to where cases are kept.
 
-use std::{any::Any, fmt, str::FromStr, sync::Arc};
+use std::{any::Any, fmt, sync::Arc};
 
 use async_trait::async_trait;
 use planwright_engine_api::{CaseId, Timestamp};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use crate::MemoryStore;
+use crate::{Backlog, CaseStatus, CaseSummary, Listing, MemoryStore};
 
 /// Keeps each case as a list of events, with a claim that admits one driver and a mailbox for everyone else.
 ///
@@ -36,8 +34,11 @@ pub trait Journal: Send + Sync {
     /// The events of a case that follow the first `after`; none if there is no such case.
     async fn read(&self, case: &CaseId, after: u64) -> Result<Vec<String>, JournalError>;
 
-    /// The summary of one case, or with `None` of every case, in the order of their first commits.
-    async fn summaries(&self, case: Option<&CaseId>) -> Result<Vec<CaseSummary>, JournalError>;
+    /// The summaries of the cases that a listing admits, in the order of their first commits.
+    async fn summaries(&self, listing: &Listing) -> Result<Vec<CaseSummary>, JournalError>;
+
+    /// What needs a driver among the cases of the definition `name`. It must not cost more for cases that only wait.
+    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError>;
 
     /// Leaves a letter for whoever drives the case, now or later.
     async fn post(&self, case: &CaseId, text: String) -> Result<(), JournalError>;
@@ -95,6 +96,8 @@ pub struct Commit {
     pub name: String,
     /// Where the case stands after these events.
     pub status: CaseStatus,
+    /// From when the case needs a driver even if no letter comes: the epoch while it runs, or else its next timer.
+    pub due: Option<Timestamp>,
     /// When it was made.
     pub at: Timestamp,
     /// When the case started, if this commit creates it. That is `at`, unless the case comes from another store.
@@ -104,7 +107,14 @@ pub struct Commit {
 impl Commit {
     /// A commit that consumes no letter.
     pub fn new(name: impl Into<String>, expected: u64, events: Vec<String>, status: CaseStatus, at: Timestamp) -> Self {
-        Commit { expected, events, consumes: Vec::new(), name: name.into(), status, at, started: at }
+        let due = (status == CaseStatus::Running).then(Timestamp::default);
+        Commit { expected, events, consumes: Vec::new(), name: name.into(), status, due, at, started: at }
+    }
+
+    /// Says when a case that waits goes on by itself. It changes nothing for any other case.
+    #[must_use]
+    pub fn waking(self, timer: Option<Timestamp>) -> Self {
+        if self.status == CaseStatus::Waiting { Commit { due: timer, ..self } } else { self }
     }
 
     /// Makes it consume these letters.
@@ -129,74 +139,6 @@ pub struct Letter {
     pub number: u64,
     /// What was posted.
     pub text: String,
-}
-
-/// What a store knows of a case without reading its events.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct CaseSummary {
-    /// The case.
-    pub id: CaseId,
-    /// The name of its definition.
-    pub name: String,
-    /// Where it stood at its last commit.
-    pub status: CaseStatus,
-    /// Whether a live process holds its claim.
-    pub driven: bool,
-    /// When it started, as its first commit says.
-    pub started: Timestamp,
-    /// The time of its last commit.
-    pub updated: Timestamp,
-}
-
-/// Where a case stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum CaseStatus {
-    /// Every goal has a plan, and nothing was run.
-    Planned,
-    /// It has work to do.
-    Running,
-    /// Only the outside can move it.
-    Waiting,
-    /// Every goal is achieved.
-    Completed,
-    /// It has ended with a goal not achieved.
-    Failed,
-    /// It was ended from outside.
-    Cancelled,
-}
-
-impl CaseStatus {
-    /// Whether nothing more can happen to the case.
-    pub fn has_ended(self) -> bool {
-        matches!(self, CaseStatus::Completed | CaseStatus::Failed | CaseStatus::Cancelled)
-    }
-
-    /// The status as reports and stores spell it.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            CaseStatus::Planned => "planned",
-            CaseStatus::Running => "running",
-            CaseStatus::Waiting => "waiting",
-            CaseStatus::Completed => "completed",
-            CaseStatus::Failed => "failed",
-            CaseStatus::Cancelled => "cancelled",
-        }
-    }
-}
-
-impl fmt::Display for CaseStatus {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-impl FromStr for CaseStatus {
-    type Err = serde::de::value::Error;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        CaseStatus::deserialize(serde::de::value::StrDeserializer::new(text))
-    }
 }
 
 /// Why a journal did not do what it was asked, sorted by remedy.
@@ -241,8 +183,12 @@ impl<J: Journal + ?Sized> Journal for Arc<J> {
         (**self).read(case, after).await
     }
 
-    async fn summaries(&self, case: Option<&CaseId>) -> Result<Vec<CaseSummary>, JournalError> {
-        (**self).summaries(case).await
+    async fn summaries(&self, listing: &Listing) -> Result<Vec<CaseSummary>, JournalError> {
+        (**self).summaries(listing).await
+    }
+
+    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
+        (**self).backlog(name, now).await
     }
 
     async fn post(&self, case: &CaseId, text: String) -> Result<(), JournalError> {

@@ -26,6 +26,7 @@ mod planning;
 mod reflection;
 mod risk;
 mod routing;
+mod summary;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod worker;
@@ -33,7 +34,7 @@ mod worker;
 pub use async_trait::async_trait;
 pub use consensus::{Ballot, Call, ConsensusRule, Poll, Suggestion};
 pub use guard::{Action, Guard, Ruling};
-pub use journal::{CaseStatus, CaseSummary, Claim, Commit, Journal, JournalError, Letter};
+pub use journal::{Claim, Commit, Journal, JournalError, Letter};
 pub use memory::{Embedder, Match, MemoryError, MemoryStore, Query, Selection};
 pub use model::{
     Chunk, Listener, Model, ModelError, ModelFactory, ModelReply, ModelRequest, Stop, Tokens, Tool, ToolCall, Unusable,
@@ -45,5 +46,6 @@ pub use planning::{
 pub use reflection::{GoalChange, GoalFormationStrategy, Insight, ReflectionRequest, ReflectionStrategy};
 pub use risk::RiskClassifier;
 pub use routing::{Assessment, Candidate, RoutingSignal, WorkerRecord};
+pub use summary::{Backlog, CaseStatus, CaseSummary, Listing};
 pub use tokio_util::sync::CancellationToken;
 pub use worker::{Job, WithEnv, WorkError, Worker, WorkerFactory};

@@ -1,14 +1,14 @@
 //! A journal that lasts as long as its process.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use async_trait::async_trait;
 use indexmap::IndexMap;
-use planwright_common_spi::{CaseSummary, Claim, Commit, Journal, JournalError, Letter, MemoryStore};
-use planwright_engine_api::CaseId;
+use planwright_common_spi::{Backlog, CaseSummary, Claim, Commit, Journal, JournalError, Letter, Listing, MemoryStore};
+use planwright_engine_api::{CaseId, Timestamp};
 
 use crate::VolatileMemory;
 
@@ -18,11 +18,22 @@ pub struct MemoryJournal(Arc<Mutex<Store>>);
 
 #[derive(Debug, Default)]
 struct Store {
-    cases: IndexMap<CaseId, (CaseSummary, Vec<String>)>,
+    /// In the order of their numbers.
+    cases: IndexMap<CaseId, Case>,
+    created: u64,
+    /// When each case that will need a driver does so, with its number.
+    schedule: BTreeSet<(Timestamp, u64)>,
     claimed: HashSet<CaseId>,
     letters: Vec<Letter>,
     posted: u64,
     notes: VolatileMemory,
+}
+
+#[derive(Debug)]
+struct Case {
+    summary: CaseSummary,
+    due: Option<Timestamp>,
+    events: Vec<String>,
 }
 
 struct Release(MemoryJournal, CaseId);
@@ -38,6 +49,17 @@ impl MemoryJournal {
     }
 }
 
+impl Store {
+    fn summary(&self, case: &Case) -> CaseSummary {
+        CaseSummary { driven: self.claimed.contains(&case.summary.id), ..case.summary.clone() }
+    }
+
+    /// The cases with a higher number, oldest first.
+    fn after(&self, number: u64) -> impl Iterator<Item = &Case> {
+        self.cases[self.cases.partition_point(|_, case| case.summary.number <= number)..].values()
+    }
+}
+
 #[async_trait]
 impl Journal for MemoryJournal {
     async fn claim(&self, case: &CaseId) -> Result<Claim, JournalError> {
@@ -48,16 +70,24 @@ impl Journal for MemoryJournal {
     }
 
     async fn append(&self, claim: &Claim, commit: Commit) -> Result<(), JournalError> {
-        let Commit { expected, events, consumes, name, status, at, started, .. } = commit;
-        let (mut store, id) = (self.store(), claim.case());
-        let found = store.cases.get(id).map_or(0, |(_, stored)| stored.len() as u64);
+        let Commit { expected, events, consumes, name, status, due, at, started, .. } = commit;
+        let (store, id) = (&mut *self.store(), claim.case());
+        let found = store.cases.get(id).map_or(0, |case| case.events.len() as u64);
         if found != expected {
             return Err(JournalError::Conflict { case: id.clone(), expected, found });
         }
-        let first = || CaseSummary { id: id.clone(), name, status, driven: false, started, updated: at };
-        let (summary, stored) = store.cases.entry(id.clone()).or_insert_with(|| (first(), Vec::new()));
-        (summary.status, summary.updated) = (status, at);
-        stored.extend(events);
+        let case = store.cases.entry(id.clone()).or_insert_with(|| {
+            store.created += 1;
+            let (id, number) = (id.clone(), store.created);
+            let summary = CaseSummary { id, number, name, status, driven: false, started, updated: at };
+            Case { summary, due: None, events: Vec::new() }
+        });
+        (case.summary.status, case.summary.updated) = (status, at);
+        case.events.extend(events);
+        if let Some(earlier) = std::mem::replace(&mut case.due, due) {
+            store.schedule.remove(&(earlier, case.summary.number));
+        }
+        store.schedule.extend(due.map(|due| (due, case.summary.number)));
         if !consumes.is_empty() {
             store.letters.retain(|letter| letter.case != *id || !consumes.contains(&letter.number));
         }
@@ -66,19 +96,29 @@ impl Journal for MemoryJournal {
 
     async fn read(&self, case: &CaseId, after: u64) -> Result<Vec<String>, JournalError> {
         let store = self.store();
-        let later = store.cases.get(case).and_then(|(_, events)| events.get(usize::try_from(after).ok()?..));
+        let later = store.cases.get(case).and_then(|case| case.events.get(usize::try_from(after).ok()?..));
         Ok(later.unwrap_or_default().to_vec())
     }
 
-    async fn summaries(&self, case: Option<&CaseId>) -> Result<Vec<CaseSummary>, JournalError> {
+    async fn summaries(&self, listing: &Listing) -> Result<Vec<CaseSummary>, JournalError> {
         let store = self.store();
-        let current = |(summary, _): &(CaseSummary, _)| CaseSummary {
-            driven: store.claimed.contains(&summary.id),
-            ..summary.clone()
+        let cases: &mut dyn Iterator<Item = &Case> = match &listing.case {
+            Some(id) => &mut store.cases.get(id).into_iter(),
+            None => &mut store.after(listing.after),
         };
-        Ok(match case {
-            Some(case) => store.cases.get(case).map(current).into_iter().collect(),
-            None => store.cases.values().map(current).collect(),
+        let admitted = cases.filter(|case| listing.admits(&case.summary)).take(listing.limit.unwrap_or(usize::MAX));
+        Ok(admitted.map(|case| store.summary(case)).collect())
+    }
+
+    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
+        let store = self.store();
+        let own = |number: u64| store.after(number - 1).next().filter(|case| case.summary.name == name);
+        let due = store.schedule.range(..=(now, u64::MAX)).map(|&(_, number)| number);
+        let written_to = store.letters.iter().filter_map(|letter| Some(store.cases.get(&letter.case)?.summary.number));
+        let cases = BTreeSet::from_iter(due.chain(written_to)).into_iter().filter_map(own);
+        Ok(Backlog {
+            cases: cases.map(|case| store.summary(case)).filter(|case| !case.driven).collect(),
+            next: store.schedule.range((now, u64::MAX)..).find_map(|&(_, number)| own(number)?.due),
         })
     }
 
@@ -99,7 +139,9 @@ impl Journal for MemoryJournal {
 
     async fn remove(&self, claim: &Claim) -> Result<(), JournalError> {
         let mut store = self.store();
-        store.cases.shift_remove(claim.case());
+        if let Some(Case { summary, due: Some(due), .. }) = store.cases.shift_remove(claim.case()) {
+            store.schedule.remove(&(due, summary.number));
+        }
         store.letters.retain(|letter| letter.case != *claim.case());
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The envelope in which events and messages are stored.
 
-use planwright_common_spi::{Journal, JournalError};
+use planwright_common_spi::{Commit, Journal, JournalError};
 use planwright_engine_api::{CaseId, Timestamp};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -33,6 +33,12 @@ pub(crate) enum Fault {
 
 pub(crate) fn encode(content: &impl Serialize, at: Timestamp) -> String {
     serde_json::to_string(&Envelope { v: FORMAT, at, content }).expect("events and messages have only text for keys")
+}
+
+/// The commit of the newest events of a state.
+pub(crate) fn commit(state: &State, events: Vec<String>) -> Commit {
+    let stored = state.events() - events.len() as u64;
+    Commit::new(&state.definition().name, stored, events, state.status(), state.latest()).waking(state.next_timer())
 }
 
 /// `what` says, for an error, which record this is.

@@ -7,6 +7,7 @@ mod memory;
 mod notes;
 mod search;
 mod store;
+mod summaries;
 mod tables;
 mod token;
 
@@ -18,8 +19,8 @@ use std::{
 };
 
 use async_trait::async_trait;
-use planwright_common_spi::{CaseSummary, Claim, Commit, Journal, JournalError, Letter, MemoryStore};
-use planwright_engine_api::CaseId;
+use planwright_common_spi::{Backlog, CaseSummary, Claim, Commit, Journal, JournalError, Letter, Listing, MemoryStore};
+use planwright_engine_api::{CaseId, Timestamp};
 use tokio::sync::oneshot;
 
 use fault::Fault;
@@ -143,9 +144,14 @@ impl Journal for Sqlite {
         self.query(move |tables| tables.events(&case, after)).await
     }
 
-    async fn summaries(&self, case: Option<&CaseId>) -> Result<Vec<CaseSummary>, JournalError> {
-        let case = case.cloned();
-        self.query(move |tables| tables.summaries(case.as_ref())).await
+    async fn summaries(&self, listing: &Listing) -> Result<Vec<CaseSummary>, JournalError> {
+        let listing = listing.clone();
+        self.query(move |tables| tables.summaries(&listing)).await
+    }
+
+    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
+        let name = name.to_owned();
+        self.query(move |tables| tables.backlog(&name, now)).await
     }
 
     async fn post(&self, case: &CaseId, text: String) -> Result<(), JournalError> {
@@ -201,7 +207,6 @@ impl Drop for JoinOnDrop {
 #[cfg(test)]
 mod tests {
     use planwright_common_spi::CaseStatus;
-    use planwright_engine_api::Timestamp;
 
     use super::*;
 

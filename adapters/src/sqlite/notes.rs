@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use planwright_common_spi::{MemoryError, Selection};
-use planwright_engine_api::{Embedding, Note, NoteId, NoteKind, Shelf, Timestamp, keywords};
+use planwright_engine_api::{Embedding, Note, NoteId, NoteKind, Shelf, keywords};
 use rusqlite::{Row, params, params_from_iter, types::Value};
 
 use super::{
     fault::Fault,
-    tables::{Tables, checksum},
+    tables::{Tables, checksum, millis},
     token,
 };
 
@@ -174,13 +174,9 @@ fn note(row: &Row<'_>) -> Result<Note, Fault> {
     note.ok_or_else(|| Fault::Damaged(format!("the note `{id}` has been altered")))
 }
 
-/// A time beyond SQLite's integers is still later than any other.
-fn millis(at: Timestamp) -> i64 {
-    at.millis().try_into().unwrap_or(i64::MAX)
-}
-
 #[cfg(test)]
 mod tests {
+    use planwright_engine_api::Timestamp;
     use rusqlite::Connection;
 
     use super::*;

@@ -6,8 +6,11 @@ CREATE TABLE cases (
     status  TEXT NOT NULL,
     length  INTEGER NOT NULL, -- how many events it has
     started INTEGER NOT NULL, -- milliseconds since the Unix epoch
-    updated INTEGER NOT NULL
+    updated INTEGER NOT NULL,
+    due     INTEGER           -- from when it needs a driver, even with no letter
 ) STRICT;
+
+CREATE INDEX cases_by_due ON cases (name, due) WHERE due IS NOT NULL;
 
 -- One row for each commit. Its position keeps a case's rows together and in order, with no index to maintain.
 CREATE TABLE commits (

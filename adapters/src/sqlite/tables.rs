@@ -1,10 +1,8 @@
 //! What each call of the journal does to the tables of `schema.sql`.
 
-use std::collections::{HashMap, hash_map::Entry};
-
-use planwright_common_spi::{CaseSummary, Commit, JournalError, Letter};
+use planwright_common_spi::{Commit, JournalError, Letter};
 use planwright_engine_api::{CaseId, Timestamp};
-use rusqlite::{OptionalExtension, Params, Row, Transaction, params, params_from_iter};
+use rusqlite::{OptionalExtension, Params, Row, Transaction, params};
 
 use super::{
     fault::Fault,
@@ -14,7 +12,7 @@ use super::{
 /// The tables, as one transaction sees them.
 pub(super) struct Tables<'a> {
     transaction: &'a Transaction<'a>,
-    locks: &'a Locks,
+    pub(super) locks: &'a Locks,
 }
 
 /// Whether a write was made. It is refused before it changes anything, so the rest of its transaction stands.
@@ -33,11 +31,12 @@ impl Ticket {
     }
 }
 
-/// Where a case's events are, and how many.
+/// Where a case's events are, how many, and when it is due.
 #[derive(Clone, Copy)]
 struct Extent {
     number: i32,
     length: u32,
+    due: Option<i64>,
 }
 
 impl Extent {
@@ -65,15 +64,25 @@ impl<'a> Tables<'a> {
             return Ok(Err(JournalError::Unavailable(message)));
         };
 
-        let [at, started] = [commit.at, commit.started].map(|time| time.millis().cast_signed());
-        self.execute(
-            "INSERT INTO cases (id, name, status, length, started, updated) VALUES (?1, ?2, ?3, ?4, ?6, ?5)
-             ON CONFLICT (id) DO UPDATE SET name = ?2, status = ?3, length = ?4, updated = ?5",
-            params![case.as_str(), commit.name, commit.status.as_str(), length, at, started],
-        )?;
+        let (at, status, due) = (millis(commit.at), commit.status.as_str(), commit.due.map(millis));
         let extent = match extent {
-            Some(extent) => extent,
-            None => self.extent(case)?.ok_or_else(|| Fault::Damaged(format!("the case `{case}` was not kept")))?,
+            Some(extent) => {
+                let sql = "UPDATE cases SET status = ?2, length = ?3, updated = ?4 WHERE number = ?1";
+                self.execute(sql, (extent.number, status, length, at))?;
+                // To set an indexed column rewrites a page of the index, even if the value is the same.
+                if due != extent.due {
+                    self.execute("UPDATE cases SET due = ?2 WHERE number = ?1", (extent.number, due))?;
+                }
+                extent
+            }
+            None => {
+                self.execute(
+                    "INSERT INTO cases (id, name, status, length, started, updated, due)
+                     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+                    (case.as_str(), &commit.name, status, length, millis(commit.started), at, due),
+                )?;
+                self.extent(case)?.ok_or_else(|| Fault::Damaged(format!("the case `{case}` was not kept")))?
+            }
         };
         let events = commit.events.join("\n");
         self.execute(
@@ -133,29 +142,6 @@ impl<'a> Tables<'a> {
         }
     }
 
-    pub(super) fn summaries(&self, case: Option<&CaseId>) -> Result<Vec<CaseSummary>, Fault> {
-        let filter = if case.is_some() { "WHERE id = ?1" } else { "" };
-        let sql = format!(
-            "SELECT id, name, status, started, updated, owner FROM cases LEFT JOIN claims ON case_id = id
-             {filter} ORDER BY number"
-        );
-        let mut probed = HashMap::new();
-        self.select(&sql, params_from_iter(case.map(CaseId::as_str)), |row| {
-            let (id, name, status, started, updated, owner): (String, _, String, _, _, Option<_>) = row.try_into()?;
-            let status = status.parse().map_err(|_| Fault::Damaged(format!("the case `{id}` has no known status")))?;
-            let driven = match owner.map(|owner| probed.entry(Owner(owner))) {
-                Some(Entry::Occupied(known)) => *known.get(),
-                Some(Entry::Vacant(unknown)) => {
-                    let live = self.locks.is_live(*unknown.key())?;
-                    *unknown.insert(live)
-                }
-                None => false,
-            };
-            let [started, updated] = [started, updated].map(|at: i64| Timestamp::from_millis(at.cast_unsigned()));
-            Ok(CaseSummary { id: id.into(), name, status, driven, started, updated })
-        })
-    }
-
     pub(super) fn claim(&self, Ticket { case, number }: &Ticket) -> Result<Verdict, Fault> {
         if let Some(owner) = self.owner(case)?
             && self.locks.is_live(owner)?
@@ -199,8 +185,8 @@ impl<'a> Tables<'a> {
     }
 
     fn extent(&self, case: &CaseId) -> Result<Option<Extent>, Fault> {
-        let mut statement = self.transaction.prepare_cached("SELECT number, length FROM cases WHERE id = ?1")?;
-        let extent = |row: &Row<'_>| Ok(Extent { number: row.get(0)?, length: row.get(1)? });
+        let mut statement = self.transaction.prepare_cached("SELECT number, length, due FROM cases WHERE id = ?1")?;
+        let extent = |row: &Row<'_>| Ok(Extent { number: row.get(0)?, length: row.get(1)?, due: row.get(2)? });
         Ok(statement.query_row([case.as_str()], extent).optional()?)
     }
 
@@ -239,6 +225,11 @@ fn letter(row: &Row<'_>) -> Result<Letter, Fault> {
         return Err(Fault::Damaged(format!("letter {number} to the case `{case}` has been altered")));
     }
     Ok(Letter { case: case.into(), number: number.cast_unsigned(), text })
+}
+
+/// A time beyond SQLite's integers is still later than any other.
+pub(super) fn millis(at: Timestamp) -> i64 {
+    at.millis().try_into().unwrap_or(i64::MAX)
 }
 
 /// SQLite checks the structure of its pages, but not what they hold. The id catches text in the wrong place.

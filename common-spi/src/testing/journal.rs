@@ -4,7 +4,7 @@ use std::{fmt, future::poll_fn, pin::Pin, task::Poll};
 
 use planwright_engine_api::{CaseId, Timestamp};
 
-use crate::{CaseStatus, CaseSummary, Claim, Commit, Journal, JournalError};
+use crate::{CaseStatus, CaseSummary, Claim, Commit, Journal, JournalError, Listing};
 
 /// Holds a store, which must be empty, to the contract of [`Journal`]. It runs on any executor.
 ///
@@ -21,6 +21,8 @@ pub async fn check_journal(journal: &dyn Journal) {
     text_is_opaque(store).await;
     a_conflict_changes_nothing(store).await;
     summaries_follow_commits(store).await;
+    listings_filter_and_page(store).await;
+    the_backlog_is_what_needs_a_driver(store).await;
     letters_wait_until_consumed(store).await;
     letters_of_claimed_cases_come_together(store).await;
     rivals_have_one_winner(store).await;
@@ -115,10 +117,11 @@ async fn summaries_follow_commits(store: Store<'_>) {
     let (younger, older) = (store.claim("a-younger").await, store.claim("z-older").await);
     store.append(&older, commit(0, Running, at(0))).await;
     store.append(&younger, commit(0, Running, at(1))).await;
+    let number = store.summaries(Some("z-older")).await[0].number;
     for (n, status) in (1..).zip([Planned, Running, Waiting, Completed, Failed, Cancelled]) {
         store.append(&older, commit(n, status, at(n + 1))).await;
         let (id, name) = (older.case().clone(), "tides".to_owned());
-        let summary = CaseSummary { id, name, status, driven: true, started: at(0), updated: at(n + 1) };
+        let summary = CaseSummary { id, number, name, status, driven: true, started: at(0), updated: at(n + 1) };
         assert_eq!(store.summaries(Some("z-older")).await, [summary], "a summary follows the last commit");
     }
 
@@ -127,6 +130,61 @@ async fn summaries_follow_commits(store: Store<'_>) {
     let newest: Vec<_> = all.iter().rev().take(2).map(|summary| (summary.id.as_str(), summary.driven)).collect();
     let rule = "summaries come oldest first, and a case is driven only while it is claimed";
     assert_eq!(newest, [("a-younger", true), ("z-older", false)], "{rule}");
+}
+
+async fn listings_filter_and_page(store: Store<'_>) {
+    use CaseStatus::{Completed, Waiting};
+    for (case, name, status) in
+        [("p3", "paged", Waiting), ("p2", "paged", Completed), ("q", "other", Waiting), ("p1", "paged", Waiting)]
+    {
+        store.append(&store.claim(case).await, Commit { name: name.to_owned(), status, ..commit(0, &["a"]) }).await;
+    }
+    let paged = || Listing::all().name("paged");
+    assert_eq!(ids(&store.list(paged()).await), ["p3", "p2", "p1"], "a listing keeps to its definition");
+    assert_eq!(ids(&store.list(Listing::case("q").name("paged")).await), NONE, "every condition must hold");
+
+    let page = |after| store.list(paged().status(Waiting).after(after).limit(1));
+    let first = page(0).await;
+    assert_eq!(ids(&first), ["p3"], "a page has the oldest cases that match");
+    must("remove", store.0.remove(&store.claim("p3").await).await);
+    let second = page(first[0].number).await;
+    assert_eq!(ids(&second), ["p1"], "a page follows the last, even if the case that ended that one is gone");
+    assert_eq!(page(second[0].number).await, [], "the pages end");
+    assert_eq!(page(u64::MAX).await, [], "the pages end");
+}
+
+async fn the_backlog_is_what_needs_a_driver(store: Store<'_>) {
+    use CaseStatus::{Completed, Running, Waiting};
+    let at = Timestamp::from_millis;
+    let step = async |case, expected, status, timer: Option<u64>| {
+        let commit = Commit::new("due", expected, vec!["event".to_owned()], status, at(1)).waking(timer.map(at));
+        store.append(&store.claim(case).await, commit).await;
+    };
+    let backlog = async |now| {
+        let backlog = must("backlog", store.0.backlog("due", at(now)).await);
+        (ids(&backlog.cases).join(" "), backlog.next.map(Timestamp::millis))
+    };
+    step("late", 0, Waiting, Some(30)).await;
+    step("soon", 0, Waiting, Some(20)).await;
+    step("idle", 0, Waiting, None).await;
+    step("left", 0, Running, Some(25)).await;
+    step("over", 0, Completed, Some(10)).await;
+    assert_eq!(backlog(19).await, ("left".into(), Some(20)), "a running case is due at once, and an ended one never");
+    assert_eq!(backlog(20).await, ("soon left".into(), Some(30)), "a case is due from its timer on");
+
+    let driven = store.claim("left").await;
+    for case in ["idle", "idle", "soon", "left", "q"] {
+        store.post(case, "wake up").await;
+    }
+    assert_eq!(backlog(u64::MAX).await, ("late soon idle".into(), None), "a letter needs a driver, unless it has one");
+
+    step("late", 1, Waiting, Some(40)).await;
+    assert_eq!(backlog(30).await, ("soon idle".into(), Some(40)), "only the last commit says when a case is due");
+    drop(driven);
+    for case in ["late", "soon", "idle", "left", "q"] {
+        must("remove", store.0.remove(&store.claim(case).await).await);
+    }
+    assert_eq!(backlog(0).await, (String::new(), None), "a removed case is never due");
 }
 
 async fn letters_wait_until_consumed(store: Store<'_>) {
@@ -231,7 +289,11 @@ impl Store<'_> {
     }
 
     async fn summaries(self, case: Option<&str>) -> Vec<CaseSummary> {
-        must("summaries", self.0.summaries(case.map(CaseId::from).as_ref()).await)
+        self.list(case.map_or_else(Listing::all, Listing::case)).await
+    }
+
+    async fn list(self, listing: Listing) -> Vec<CaseSummary> {
+        must("summaries", self.0.summaries(&listing).await)
     }
 
     async fn post(self, case: &str, text: &str) {
@@ -251,6 +313,10 @@ impl Store<'_> {
 #[track_caller]
 pub(super) fn must<T>(method: &str, answer: Result<T, impl fmt::Display>) -> T {
     answer.unwrap_or_else(|error| panic!("`{method}` had to succeed, but failed: {error}"))
+}
+
+fn ids(cases: &[CaseSummary]) -> Vec<&str> {
+    cases.iter().map(|case| case.id.as_str()).collect()
 }
 
 fn commit(expected: u64, events: &[&str]) -> Commit {

@@ -20,8 +20,9 @@ async fn an_order_outlives_its_service_and_repeated_requests_change_nothing() {
     first.shutdown().await;
 
     let second = service::engine(store).unwrap();
-    let order = second.recover().await.unwrap().resumed.remove(0);
+    assert!(second.recover().await.unwrap().stuck.is_empty());
     assert_eq!([ask(&second, "POST", "/orders/7/paid").await, ask(&second, "POST", "/orders/7/paid").await], [202; 2]);
+    let order = second.resume("7").await.unwrap();
     assert_eq!((order.ended().await.unwrap().status, second.list().await.unwrap().len()), (CaseStatus::Completed, 1));
     assert_eq!([ask(&second, "GET", "/orders/7").await, ask(&second, "POST", "/orders/8/paid").await], [200, 404]);
 }

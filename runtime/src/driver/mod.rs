@@ -12,7 +12,7 @@ mod recorder;
 
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
-use planwright_common_spi::{CaseStatus, Claim, Commit, Journal};
+use planwright_common_spi::{CaseStatus, Claim, Journal};
 use tokio::sync::oneshot;
 
 use crate::{
@@ -218,8 +218,7 @@ impl<'a> Driver<'a> {
     async fn commit(&mut self) -> Result<(), EngineError> {
         let Batch { events, letters, .. } = &mut self.batch;
         if !events.is_empty() {
-            let (state, stored) = (&*self.state, self.state.events() - events.len() as u64);
-            let commit = Commit::new(&state.definition().name, stored, events.clone(), state.status(), state.latest());
+            let commit = record::commit(self.state, events.clone());
             self.journal.append(self.claim, commit.consuming(letters.clone())).await?;
             events.clear();
             letters.clear();

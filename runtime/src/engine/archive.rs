@@ -56,7 +56,7 @@ impl Engine {
             apply(&mut fork, &event, moment.at).map_err(|fault| EngineError::Internal(fault.to_string()))?;
             texts.push(record::encode(&event, moment.at));
         }
-        self.create(&new_id, first_commit(&fork, texts), Vec::new()).await?;
+        self.create(&new_id, record::commit(&fork, texts), Vec::new()).await?;
         Ok(new_id)
     }
 
@@ -100,7 +100,7 @@ impl Engine {
             record::parse::<Message>(text).map_err(|fault| bad(line, fault))?;
         }
         let texts = |lines: &[(usize, &str)]| lines.iter().map(|&(_, text)| text.to_owned()).collect();
-        self.create(&id, first_commit(&state, texts(events)).started(started.unwrap_or_default()), texts(letters))
+        self.create(&id, record::commit(&state, texts(events)).started(started.unwrap_or_default()), texts(letters))
             .await?;
         Ok(id)
     }
@@ -171,10 +171,6 @@ impl Engine {
         }
         Err(EngineError::CaseExists(id.clone()))
     }
-}
-
-fn first_commit(state: &State, events: Vec<String>) -> Commit {
-    Commit::new(&state.definition().name, 0, events, state.status(), state.latest())
 }
 
 /// The first line of an export. Its counts are what shows that the rest is whole.

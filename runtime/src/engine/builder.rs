@@ -12,7 +12,7 @@ use planwright_engine_api::{
 };
 use schemars::JsonSchema;
 
-use super::{Drivers, Engine, EngineError, Shared, Staff};
+use super::{Alarms, Drivers, Engine, EngineError, Shared, Staff};
 use crate::{
     MemoryJournal, WorkerFn,
     driver::{Clock, Hired},
@@ -190,6 +190,7 @@ impl EngineBuilder {
             journal,
             staff,
             drivers: Drivers::default(),
+            alarms: Alarms::default(),
             clock: Clock::new(),
         })))
     }

@@ -6,10 +6,8 @@ use std::{
     time::Duration,
 };
 
-use futures_util::future::BoxFuture;
 use planwright_common_spi::{Claim, JournalError};
-use planwright_engine_api::{CaseId, Timestamp};
-use tokio::task::AbortHandle;
+use planwright_engine_api::CaseId;
 
 use super::{CaseHandle, Engine, EngineError, Start};
 use crate::{
@@ -28,8 +26,6 @@ pub(super) struct Drivers(Mutex<Roster>);
 #[derive(Default)]
 struct Roster {
     links: HashMap<CaseId, Arc<Link>>,
-    /// For each case that was let go with a timer set, the task that takes it up again.
-    alarms: HashMap<CaseId, AbortHandle>,
     polling: bool,
     closed: bool,
 }
@@ -74,33 +70,6 @@ impl Engine {
         Some(Arc::clone(roster.links.entry(id.clone()).or_insert_with(|| Arc::clone(link))))
     }
 
-    /// Takes a case up again at `time`, or with none forgets to. It holds neither the case nor the engine meanwhile.
-    fn set_alarm(&self, id: &CaseId, time: Option<Timestamp>) {
-        let (weak, case) = (Arc::downgrade(&self.0), id.clone());
-        let clock = self.0.clock;
-        let alarm = time.map(|time| {
-            tokio::spawn(async move {
-                clock.sleep_until(Some(time)).await;
-                let Some(engine) = weak.upgrade().map(Engine) else { return };
-                match engine.wake(case.clone()).await {
-                    Ok(_) | Err(EngineError::ShutDown | EngineError::Store(JournalError::Busy(_))) => {}
-                    Err(error) => tracing::warn!(%case, %error, "its timer has run, and it could not be resumed"),
-                }
-            })
-        });
-        let alarms = &mut self.0.drivers.roster().alarms;
-        let earlier = match alarm {
-            Some(alarm) => alarms.insert(id.clone(), alarm.abort_handle()),
-            None => alarms.remove(id),
-        };
-        earlier.inspect(AbortHandle::abort);
-    }
-
-    /// A driver sets the alarm that starts a driver, so the compiler needs to be told that this is `Send`.
-    fn wake(self, id: CaseId) -> BoxFuture<'static, Result<CaseHandle, EngineError>> {
-        Box::pin(async move { self.drive(id, None).await })
-    }
-
     /// It holds the engine only while it looks, so that dropping an idle engine closes its store at once.
     fn poll_mailbox(self) -> impl Future<Output = ()> {
         let weak = Arc::downgrade(&self.0);
@@ -129,7 +98,7 @@ impl Duty {
         let mut claim = journal.claim(&self.id).await?;
         loop {
             let state = self.under(&claim, start.take()).await?;
-            self.engine.set_alarm(&self.id, state.next_timer().filter(|_| !self.link.is_stopping()));
+            self.engine.let_go(&state, &self.link);
             self.engine.0.drivers.dismiss(&self.id, &self.link);
             drop(claim);
             if self.link.is_stopping() || journal.letters(Some(&self.id)).await?.is_empty() {
@@ -190,7 +159,6 @@ impl Drivers {
     pub(super) fn close(&self) -> Vec<Arc<Link>> {
         let mut roster = self.roster();
         roster.closed = true;
-        roster.alarms.drain().for_each(|(_, alarm)| alarm.abort());
         roster.links.values().cloned().collect()
     }
 

@@ -1,5 +1,6 @@
 //! The library's front door.
 
+mod alarms;
 mod archive;
 mod builder;
 mod case;
@@ -17,7 +18,7 @@ mod why;
 
 use std::{fmt, sync::Arc};
 
-use planwright_common_spi::{CaseSummary, Journal, JournalError};
+use planwright_common_spi::{CaseSummary, Journal, JournalError, Listing};
 use planwright_engine_api::{CaseId, Definition, Timestamp};
 
 use crate::{
@@ -26,6 +27,7 @@ use crate::{
     kernel::{Message, Moment, Payload, Refusal, Report, State, apply, inject_stimulus},
     record,
 };
+use alarms::Alarms;
 pub use builder::EngineBuilder;
 use case::Start;
 pub use case::{CaseHandle, Delivery, NewCase, Planned};
@@ -49,6 +51,7 @@ struct Shared {
     journal: Arc<dyn Journal>,
     staff: Staff,
     drivers: Drivers,
+    alarms: Alarms,
     clock: Clock,
 }
 
@@ -151,12 +154,17 @@ impl Engine {
 
     /// What the store knows of a case without reading its events, if there is such a case.
     pub async fn summary(&self, id: impl Into<CaseId>) -> Result<Option<CaseSummary>, EngineError> {
-        Ok(self.0.journal.summaries(Some(&id.into())).await?.pop())
+        Ok(self.0.journal.summaries(&Listing::case(id)).await?.pop())
     }
 
     /// Every stored case, oldest first.
     pub async fn list(&self) -> Result<Vec<CaseSummary>, EngineError> {
-        Ok(self.0.journal.summaries(None).await?)
+        self.cases(&Listing::all()).await
+    }
+
+    /// Some of the stored cases, oldest first.
+    pub async fn cases(&self, listing: &Listing) -> Result<Vec<CaseSummary>, EngineError> {
+        Ok(self.0.journal.summaries(listing).await?)
     }
 
     async fn load(&self, id: &CaseId) -> Result<State, EngineError> {

@@ -2,17 +2,21 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use planwright_common_spi::JournalError;
-use planwright_engine_api::{CaseId, Timestamp};
+use futures_util::{StreamExt, future::join_all};
+use planwright_common_spi::{CaseStatus, JournalError, Listing};
+use planwright_engine_api::CaseId;
 
-use super::{CaseHandle, Engine, EngineError, History};
-use crate::driver::Progress;
+use super::{CaseHandle, Engine, EngineError, History, alarms::Sweep};
+use crate::{driver::Progress, kernel::State, record};
+
+/// How many waiting cases are looked at, and so held in memory, at a time.
+const PAGE: usize = 128;
 
 /// What became of the unfinished cases that an engine found.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Recovery {
-    /// Those that it has taken up. One that only waits is let go again at once, with its timers set.
+    /// Those that it has taken up.
     pub resumed: Vec<CaseHandle>,
     /// Those that it cannot drive, each with the reason, such as a capability that it has no worker for. They are left
     /// as they were.
@@ -20,56 +24,65 @@ pub struct Recovery {
 }
 
 impl Engine {
-    /// Takes up every unfinished case of this engine's definition, by its name, that no live process is driving.
+    /// Takes up each case of this engine's definition, by its name, that has work to do and that no live process is
+    /// driving. The cases that only wait stay in the store: it sets the alarm for their timers, and checks that it has
+    /// their workers.
     pub async fn recover(&self) -> Result<Recovery, EngineError> {
-        self.take_up(self.left_alone().await?).await
+        let mut recovery = Recovery::default();
+        let mut cases = self.sweep(&self.0.definition.name, Sweep::All).await?;
+        while let Some((case, taken)) = cases.next().await {
+            match taken {
+                Ok(handle) => recovery.resumed.push(handle),
+                Err(EngineError::Store(JournalError::Busy(_)) | EngineError::UnknownCase(_)) => {}
+                Err(EngineError::ShutDown) => return Err(EngineError::ShutDown),
+                Err(error) => recovery.stuck.push((case, error)),
+            }
+        }
+        self.check_waiting(&mut recovery.stuck).await?;
+        Ok(recovery)
     }
 
-    /// Does so again and again until [`shutdown`](Self::shutdown), for the cases that have changed since it last looked.
+    /// Adds the waiting cases that this engine could not drive if they woke.
+    async fn check_waiting(&self, stuck: &mut Vec<(CaseId, EngineError)>) -> Result<(), EngineError> {
+        let named: HashSet<_> = stuck.iter().map(|(case, _)| case.clone()).collect();
+        let mut listing = Listing::all().name(&self.0.definition.name).status(CaseStatus::Waiting).limit(PAGE);
+        loop {
+            let page = self.cases(&listing).await?;
+            let Some(last) = page.last() else { return Ok(()) };
+            listing.after = last.number;
+            let unseen = page.into_iter().filter(|case| !case.driven && !named.contains(&case.id));
+            let checks = unseen.map(|case| async { self.check_staff(&case.id).await.err().map(|it| (case.id, it)) });
+            stuck.extend(join_all(checks).await.into_iter().flatten());
+        }
+    }
+
+    /// A case's first event has its definition.
+    async fn check_staff(&self, case: &CaseId) -> Result<(), EngineError> {
+        let Some(first) = self.0.journal.read(case, 0).await?.into_iter().next() else { return Ok(()) };
+        let mut state = State::new(case.clone());
+        record::replay(&mut state, &first)?;
+        self.0.staff.hire(state.definition()).map(drop).map_err(EngineError::Invalid)
+    }
+
+    /// Looks again and again, until [`shutdown`](Self::shutdown), for cases that have work to do and no driver.
     ///
     /// Spawn it where other processes share the store: it finds the cases that they have left, and the timers that
-    /// they have set.
+    /// they have set. It leaves alone a case that this engine has stopped or cannot drive, until that changes.
     pub async fn tend(self, every: Duration) {
-        let mut seen = HashSet::new();
         while !self.0.drivers.is_closed() {
-            let sweep = async {
-                let cases = self.left_alone().await?;
-                let earlier = std::mem::replace(&mut seen, cases.iter().cloned().collect());
-                self.take_up(cases.into_iter().filter(|case| !earlier.contains(case)).collect()).await
-            };
-            if let Err(error) = sweep.await {
-                tracing::warn!(%error, "the store could not be looked over");
+            match self.sweep(&self.0.definition.name, Sweep::News).await {
+                Ok(cases) => _ = cases.count().await,
+                Err(error) => tracing::warn!(%error, "the store could not be looked over"),
             }
             tokio::time::sleep(every).await;
         }
-    }
-
-    /// Each with the time of its last commit.
-    async fn left_alone(&self) -> Result<Vec<(CaseId, Timestamp)>, EngineError> {
-        let own = self.list().await?.into_iter().filter(|case| case.name == self.0.definition.name);
-        Ok(own.filter(|case| !case.status.has_ended() && !case.driven).map(|case| (case.id, case.updated)).collect())
-    }
-
-    async fn take_up(&self, cases: Vec<(CaseId, Timestamp)>) -> Result<Recovery, EngineError> {
-        let mut recovery = Recovery::default();
-        for (case, _) in cases {
-            match self.resume(&case).await {
-                Ok(handle) => recovery.resumed.push(handle),
-                Err(EngineError::Store(JournalError::Busy(_))) => {}
-                Err(EngineError::ShutDown) => return Err(EngineError::ShutDown),
-                Err(error) => {
-                    tracing::warn!(%case, %error, "it cannot be recovered");
-                    recovery.stuck.push((case, error));
-                }
-            }
-        }
-        Ok(recovery)
     }
 
     /// Lets every case go as [`CaseHandle::stop`] does, and waits until what was running is recorded. From then on this
     /// engine and its clones drive nothing. Each step's own `timeout` bounds the wait.
     pub async fn shutdown(&self) {
         let links = self.0.drivers.close();
+        self.0.alarms.silence();
         links.iter().for_each(|link| link.stop());
         for link in links {
             _ = link.progress().wait_for(|progress| matches!(progress, Progress::Done(_))).await;

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use planwright_runtime::{CaseStatus, Definition, Engine, EngineError, MemoryJournal, NewCase};
+use planwright_runtime::{
+    CaseStatus, Definition, Engine, EngineError, ExternalSignal, Journal, Listing, MemoryJournal, NewCase,
+};
 use serde_json::json;
 
 use crate::world::{World, and, case, flow};
@@ -22,7 +24,9 @@ async fn shutdown_drains_and_start_up_goes_on() {
 
     assert_eq!(second.recover().await.unwrap().resumed[0].outcome().await.unwrap().status, CaseStatus::Waiting);
     second.shutdown().await;
-    let report = third.recover().await.unwrap().resumed[0].ended().await.unwrap();
+    assert!(third.recover().await.unwrap().resumed.is_empty(), "a case that only waits stays in the store");
+    tokio::time::sleep(Duration::from_secs(3_601)).await;
+    let report = third.report("c").await.unwrap();
     assert_eq!((report.status, world.called().join(" ").as_str()), (CaseStatus::Completed, "a b"));
     assert!(third.recover().await.unwrap().resumed.is_empty());
 }
@@ -93,4 +97,57 @@ async fn a_tending_engine_finds_the_timer_that_another_process_has_left() {
     assert_eq!(service.report("c").await.unwrap().status, CaseStatus::Completed);
     service.shutdown().await;
     tending.await.unwrap();
+}
+
+/// Cases that sleep for as many minutes as their ids say, and then write.
+fn sleepers(world: &World, store: impl Journal + 'static) -> Engine {
+    let keys = flow(json!([{ "do": "nap", "with": { "for": "${context.nap}" } }, { "do": "write" }]));
+    world.builder(and(keys, json!({ "context": { "nap": "1m" } }))).store(store).build().unwrap()
+}
+
+fn sleeper(minutes: u32) -> NewCase {
+    NewCase::new().id(minutes.to_string()).input("nap", format!("{minutes}m"))
+}
+
+async fn completed_after(minutes: u64, engine: &Engine) -> String {
+    tokio::time::sleep(Duration::from_secs(minutes * 60 + 1)).await;
+    let cases = engine.cases(&Listing::all().status(CaseStatus::Completed)).await.unwrap();
+    Vec::from_iter(cases.iter().map(|case| case.id.as_str())).join(" ")
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_task_sleeps_for_all_waiting_cases_and_wakes_each_in_its_turn() {
+    let engine = sleepers(&World::default(), MemoryJournal::new());
+    for minutes in [30, 10, 40, 20] {
+        engine.run(sleeper(minutes)).await.unwrap();
+    }
+    assert_eq!(completed_after(9, &engine).await, "");
+    assert_eq!(tokio::runtime::Handle::current().metrics().num_alive_tasks(), 1);
+    assert_eq!(completed_after(1, &engine).await, "10");
+    assert_eq!(completed_after(20, &engine).await, "30 10 20");
+    assert_eq!(completed_after(10, &engine).await, "30 10 40 20");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stopped_case_is_woken_by_no_other_alarm_and_by_no_tending() {
+    let engine = sleepers(&World::default(), MemoryJournal::new());
+    tokio::spawn(engine.clone().tend(Duration::from_secs(5)));
+    let stopped = engine.start(sleeper(1)).await.unwrap();
+    tokio::time::sleep(Duration::from_secs(1)).await;
+    stopped.stop();
+    engine.run(sleeper(10)).await.unwrap();
+    assert_eq!(completed_after(10, &engine).await, "10");
+    engine.recover().await.unwrap();
+    assert_eq!(completed_after(0, &engine).await, "1 10");
+}
+
+#[tokio::test(start_paused = true)]
+async fn start_up_finds_the_letter_of_a_sender_that_died_before_it_could_drive() {
+    let (world, journal) = (World::default(), MemoryJournal::new());
+    let keys = flow(json!([{ "do": "hook", "with": { "event": "go" } }]));
+    let [sender, next] = [(); 2].map(|()| world.builder(keys.clone()).store(journal.clone()).build().unwrap());
+    sender.run(case()).await.unwrap();
+    sender.shutdown().await;
+    assert_eq!(sender.send("c", ExternalSignal::new("go")).await.unwrap_err(), EngineError::ShutDown);
+    assert_eq!(next.recover().await.unwrap().resumed[0].outcome().await.unwrap().status, CaseStatus::Completed);
 }

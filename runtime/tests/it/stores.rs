@@ -6,7 +6,8 @@ use std::sync::{
 };
 
 use planwright_runtime::{
-    CaseId, CaseSummary, Claim, Commit, Journal, JournalError, Letter, MemoryJournal, VolatileMemory, async_trait,
+    Backlog, CaseId, CaseSummary, Claim, Commit, Journal, JournalError, Letter, Listing, MemoryJournal, Timestamp,
+    VolatileMemory, async_trait,
     testing::{check_journal, check_memory},
 };
 
@@ -73,8 +74,12 @@ impl Journal for Watched {
         self.journal.read(case, after).await
     }
 
-    async fn summaries(&self, case: Option<&CaseId>) -> Result<Vec<CaseSummary>, JournalError> {
-        self.journal.summaries(case).await
+    async fn summaries(&self, listing: &Listing) -> Result<Vec<CaseSummary>, JournalError> {
+        self.journal.summaries(listing).await
+    }
+
+    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
+        self.journal.backlog(name, now).await
     }
 
     async fn post(&self, case: &CaseId, text: String) -> Result<(), JournalError> {

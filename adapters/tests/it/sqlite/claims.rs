@@ -5,7 +5,7 @@ use std::{
 };
 
 use planwright_adapters::Sqlite;
-use planwright_common_spi::{Journal, JournalError};
+use planwright_common_spi::{Journal, JournalError, Listing};
 
 use super::{Site, claim, commit, read};
 use crate::peer::{Peer, eventually};
@@ -29,13 +29,13 @@ async fn a_claim_dies_with_its_process_and_what_it_confirmed_does_not() {
     let journal = site.open();
     let dead = site.files("store.db-locks").remove(0);
     assert!(is_busy(&journal, "a").await);
-    assert!(journal.summaries(None).await.unwrap()[0].driven);
+    assert!(journal.summaries(&Listing::all()).await.unwrap()[0].driven);
 
     drop(peer);
     // Somebody else is in the middle of a probe.
     let probe = File::open(site.folder.path().join("store.db-locks").join(&dead)).unwrap();
     probe.lock_shared().unwrap();
-    assert!(!journal.summaries(None).await.unwrap()[0].driven);
+    assert!(!journal.summaries(&Listing::all()).await.unwrap()[0].driven);
     journal.append(&claim(&journal, "a").await, commit(1, &["after"])).await.unwrap();
     assert_eq!(read(&journal, "a").await, ["before", "after"]);
 }

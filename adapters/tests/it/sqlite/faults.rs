@@ -9,7 +9,7 @@ use std::{
 
 use insta::assert_snapshot;
 use planwright_adapters::Sqlite;
-use planwright_common_spi::{Journal, JournalError};
+use planwright_common_spi::{Journal, JournalError, Listing};
 
 use super::{Site, claim, commit, read};
 use crate::peer::Peer;
@@ -162,7 +162,7 @@ async fn a_read_only_store_is_read_and_can_be_mended() {
         permit(&path, 0o444);
         permit(&folder, 0o555);
         let journal = Sqlite::open(&path).unwrap();
-        let (events, summaries) = (journal.read(&"a".into(), 0).await, journal.summaries(None).await);
+        let (events, summaries) = (journal.read(&"a".into(), 0).await, journal.summaries(&Listing::all()).await);
         let refused = journal.claim(&"a".into()).await;
         let uncreated = Sqlite::open(folder.join("new.db"));
         permit(&path, 0o644);

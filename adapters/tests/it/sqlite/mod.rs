@@ -9,7 +9,7 @@ use futures_util::{
     future::{JoinAll, join_all},
 };
 use planwright_adapters::Sqlite;
-use planwright_common_spi::{CaseStatus, Claim, Commit, Journal, JournalError, testing::check_journal};
+use planwright_common_spi::{CaseStatus, Claim, Commit, Journal, JournalError, Listing, testing::check_journal};
 use planwright_engine_api::Timestamp;
 use rusqlite::Connection;
 use tempfile::TempDir;
@@ -91,7 +91,7 @@ async fn open_creates_folders_and_open_existing_creates_nothing() {
     assert_eq!((site.files(""), fs::read(&site.path).unwrap()), (vec!["store.db".to_owned()], vec![]));
 
     drop(Sqlite::open(&nested).unwrap());
-    assert_eq!(Sqlite::open_existing(&nested).unwrap().unwrap().summaries(None).await, Ok(vec![]));
+    assert_eq!(Sqlite::open_existing(&nested).unwrap().unwrap().summaries(&Listing::all()).await, Ok(vec![]));
     assert_eq!(site.files("a/b"), ["store.db"]);
 }
 
@@ -129,7 +129,7 @@ async fn waiting_writes_share_a_transaction_and_a_conflict_fails_alone() {
     let failures: Vec<_> = site.queue(appends).await.into_iter().filter_map(Result::err).collect();
 
     assert_eq!(failures, [JournalError::Conflict { case: "150".into(), expected: 1, found: 0 }]);
-    assert_eq!(journal.summaries(None).await.unwrap().len(), 199);
+    assert_eq!(journal.summaries(&Listing::all()).await.unwrap().len(), 199);
     assert!(matches!(site.transactions().len() - before, 1..=2), "{:?}", site.transactions());
 }
 
@@ -163,7 +163,7 @@ async fn reading_needs_no_write_lock() {
     let _lock = site.sql("BEGIN IMMEDIATE; DELETE FROM commits");
     let onlooker = site.open();
     assert_eq!(read(&onlooker, "a").await, ["x"]);
-    assert!(onlooker.summaries(None).await.unwrap()[0].driven);
+    assert!(onlooker.summaries(&Listing::all()).await.unwrap()[0].driven);
     assert_eq!(journal.letters(None).await, Ok(vec![]));
 }
 
@@ -175,7 +175,7 @@ async fn a_commit_that_could_not_be_read_back_is_refused() {
     for events in [&[][..], &["two\nlines"]] {
         assert!(matches!(journal.append(&held, commit(0, events)).await, Err(JournalError::Unavailable(_))));
     }
-    assert_eq!(journal.summaries(None).await, Ok(vec![]));
+    assert_eq!(journal.summaries(&Listing::all()).await, Ok(vec![]));
 }
 
 #[tokio::test]

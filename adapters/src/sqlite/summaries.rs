@@ -1,0 +1,88 @@
+//! What the table `cases` tells without any event being read.
+
+use std::collections::{HashMap, hash_map::Entry};
+
+use planwright_common_spi::{Backlog, CaseStatus, CaseSummary, Listing};
+use planwright_engine_api::{CaseId, Timestamp};
+use rusqlite::Params;
+
+use super::{
+    fault::Fault,
+    locks::Owner,
+    tables::{Tables, millis},
+};
+
+/// `CROSS JOIN` starts from the letters, which are usually none.
+const NEEDS_A_DRIVER: &str = "number IN (
+    SELECT number FROM cases WHERE name = ?1 AND due <= ?2
+    UNION ALL SELECT cases.number FROM letters CROSS JOIN cases ON id = case_id WHERE name = ?1
+) ORDER BY number";
+
+impl Tables<'_> {
+    pub(super) fn summaries(&self, listing: &Listing) -> Result<Vec<CaseSummary>, Fault> {
+        let Listing { case, name, status, after, limit, .. } = listing;
+        // A condition that may be void cannot use an index.
+        let which = if case.is_some() { "id = ?1" } else { "?1 IS NULL" };
+        let filter = format!(
+            "{which} AND name = coalesce(?2, name) AND status = coalesce(?3, status) AND number > ?4
+             ORDER BY number LIMIT +?5"
+        );
+        let after = i64::try_from(*after).unwrap_or(i64::MAX);
+        let limit = limit.and_then(|limit| limit.try_into().ok()).unwrap_or(i64::MAX);
+        self.cases(&filter, (case.as_ref().map(CaseId::as_str), name, status.map(CaseStatus::as_str), after, limit))
+    }
+
+    pub(super) fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, Fault> {
+        let mut cases = self.cases(NEEDS_A_DRIVER, (name, millis(now)))?;
+        cases.retain(|case| !case.driven);
+        let sql = "SELECT due FROM cases WHERE name = ?1 AND due > ?2 ORDER BY due LIMIT 1";
+        Ok(Backlog { cases, next: self.find(sql, (name, millis(now)), |row| Ok(time(row.get(0)?)))? })
+    }
+
+    fn cases(&self, filter: &str, params: impl Params) -> Result<Vec<CaseSummary>, Fault> {
+        let mut probed = HashMap::new();
+        self.select(&select(filter), params, |row| {
+            let (number, id, name, status, started, updated, owner): (i64, String, _, String, _, _, Option<_>) =
+                row.try_into()?;
+            let status = status.parse().map_err(|_| Fault::Damaged(format!("the case `{id}` has no known status")))?;
+            let driven = match owner.map(|owner| probed.entry(Owner(owner))) {
+                Some(Entry::Occupied(known)) => *known.get(),
+                Some(Entry::Vacant(unknown)) => {
+                    let live = self.locks.is_live(*unknown.key())?;
+                    *unknown.insert(live)
+                }
+                None => false,
+            };
+            let (number, started, updated) = (number.cast_unsigned(), time(started), time(updated));
+            Ok(CaseSummary { id: id.into(), number, name, status, driven, started, updated })
+        })
+    }
+}
+
+fn select(filter: &str) -> String {
+    format!(
+        "SELECT number, id, name, status, started, updated, owner FROM cases LEFT JOIN claims ON claims.case_id = id
+         WHERE {filter}"
+    )
+}
+
+fn time(millis: i64) -> Timestamp {
+    Timestamp::from_millis(millis.cast_unsigned())
+}
+
+#[cfg(test)]
+mod tests {
+    use rusqlite::Connection;
+
+    use super::*;
+
+    #[test]
+    fn the_backlog_is_found_with_no_scan_of_the_cases() {
+        let connection = Connection::open_in_memory().unwrap();
+        connection.execute_batch(include_str!("schema.sql")).unwrap();
+        let mut plan = connection.prepare(&format!("EXPLAIN QUERY PLAN {}", select(NEEDS_A_DRIVER))).unwrap();
+        let steps: Vec<String> = plan.query_map(("desk", 0), |row| row.get(3)).unwrap().map(Result::unwrap).collect();
+        assert!(steps.iter().any(|step| step.contains("cases_by_due")), "{steps:?}");
+        assert!(!steps.iter().any(|step| step.starts_with("SCAN cases")), "{steps:?}");
+    }
+}

@@ -1,0 +1,144 @@
+//! What a journal can tell of its cases without reading their events.
+
+use std::{fmt, str::FromStr};
+
+use planwright_engine_api::{CaseId, Timestamp};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What a store knows of a case without reading its events.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct CaseSummary {
+    /// The case.
+    pub id: CaseId,
+    /// Higher than that of every stored case that began earlier, and never 0. [`Listing::after`] takes it.
+    #[serde(skip)]
+    pub number: u64,
+    /// The name of its definition.
+    pub name: String,
+    /// Where it stood at its last commit.
+    pub status: CaseStatus,
+    /// Whether a live process holds its claim.
+    pub driven: bool,
+    /// When it started, as its first commit says.
+    pub started: Timestamp,
+    /// The time of its last commit.
+    pub updated: Timestamp,
+}
+
+/// Which cases to list. Each field that is set must match.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[must_use]
+pub struct Listing {
+    /// The one case of this id.
+    pub case: Option<CaseId>,
+    /// Those of the definition of this name.
+    pub name: Option<String>,
+    /// Those that stand so.
+    pub status: Option<CaseStatus>,
+    /// Those with a higher [`number`](CaseSummary::number).
+    pub after: u64,
+    /// At most so many: the oldest.
+    pub limit: Option<usize>,
+}
+
+impl Listing {
+    /// Every case.
+    pub fn all() -> Self {
+        Listing::default()
+    }
+
+    /// The case of this id, if there is one.
+    pub fn case(id: impl Into<CaseId>) -> Self {
+        Listing { case: Some(id.into()), ..Listing::all() }
+    }
+
+    /// Leaves those of the definition of this name.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Listing { name: Some(name.into()), ..self }
+    }
+
+    /// Leaves those that stand so.
+    pub fn status(self, status: CaseStatus) -> Self {
+        Listing { status: Some(status), ..self }
+    }
+
+    /// Leaves those that began after the case of this number: the last of one page leads to the next page.
+    pub fn after(self, number: u64) -> Self {
+        Listing { after: number, ..self }
+    }
+
+    /// Leaves the oldest so many.
+    pub fn limit(self, limit: usize) -> Self {
+        Listing { limit: Some(limit), ..self }
+    }
+
+    /// Whether a case passes all but the limit.
+    pub fn admits(&self, case: &CaseSummary) -> bool {
+        self.case.as_ref().is_none_or(|id| *id == case.id)
+            && self.name.as_ref().is_none_or(|name| *name == case.name)
+            && self.status.is_none_or(|status| status == case.status)
+            && self.after < case.number
+    }
+}
+
+/// The cases of one definition that need a driver, at one moment.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Backlog {
+    /// Those that are [due](crate::Commit::due) by now or have letters, and that no live process drives. Oldest first.
+    pub cases: Vec<CaseSummary>,
+    /// The earliest later time at which one is due.
+    pub next: Option<Timestamp>,
+}
+
+/// Where a case stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CaseStatus {
+    /// Every goal has a plan, and nothing was run.
+    Planned,
+    /// It has work to do.
+    Running,
+    /// Only the outside can move it.
+    Waiting,
+    /// Every goal is achieved.
+    Completed,
+    /// It has ended with a goal not achieved.
+    Failed,
+    /// It was ended from outside.
+    Cancelled,
+}
+
+impl CaseStatus {
+    /// Whether nothing more can happen to the case.
+    pub fn has_ended(self) -> bool {
+        matches!(self, CaseStatus::Completed | CaseStatus::Failed | CaseStatus::Cancelled)
+    }
+
+    /// The status as reports and stores spell it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            CaseStatus::Planned => "planned",
+            CaseStatus::Running => "running",
+            CaseStatus::Waiting => "waiting",
+            CaseStatus::Completed => "completed",
+            CaseStatus::Failed => "failed",
+            CaseStatus::Cancelled => "cancelled",
+        }
+    }
+}
+
+impl fmt::Display for CaseStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl FromStr for CaseStatus {
+    type Err = serde::de::value::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        CaseStatus::deserialize(serde::de::value::StrDeserializer::new(text))
+    }
+}
