@@ -4,11 +4,9 @@ use std::{num::NonZeroU32, time::Instant};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use planwright_runtime::{Capability, Engine, Goal, Step};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use planwright_runtime::{Engine, Goal};
 
-use super::Scaling;
+use super::{Scaling, counting};
 
 #[derive(Args)]
 pub(super) struct Chain {
@@ -28,16 +26,10 @@ impl Chain {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct Link {
-    count: u32,
-}
-
 /// The time covers all of `Engine::run`: checking, planning, running, the journal and the report.
 async fn micros_per_step(steps: u32) -> Result<f64> {
-    let pass = async |link: Link| Ok(link.count + 1);
-    let engine = Engine::builder().capability(Capability::new("pass", "Pass the count on."), pass).build()?;
-    let goal = Goal::new("chain", "Count the steps.").steps((0..steps).map(step));
+    let engine = counting::with_pass(Engine::builder()).build()?;
+    let goal = Goal::new("chain", "Count the steps.").steps(counting::chain("pass", steps));
 
     let start = Instant::now();
     let report = engine.run(goal).await?;
@@ -45,9 +37,4 @@ async fn micros_per_step(steps: u32) -> Result<f64> {
 
     ensure!(*report.goals[0].output == steps, "the chain broke: {}", report.reason.unwrap_or_default());
     Ok(time.as_secs_f64() * 1e6 / f64::from(steps))
-}
-
-fn step(index: u32) -> Step {
-    let count = index.checked_sub(1).map_or("${0}".to_owned(), |previous| format!("${{steps.s{previous}}}"));
-    Step::new("pass").id(format!("s{index}")).with("count", count)
 }

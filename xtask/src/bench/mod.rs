@@ -2,8 +2,10 @@
 
 mod agents;
 mod chain;
+mod counting;
 mod htn;
 mod memory;
+mod peers;
 mod scaling;
 
 use std::{env, process};
@@ -33,17 +35,23 @@ enum Benchmark {
     Memory(memory::Memory),
     /// The HDDL planner: on a set of problems, or without `--data` on one small problem.
     Htn(htn::Htn),
+    /// The same shapes on Planwright, LangGraph and DBOS, each of which has a target.
+    Peers(peers::Peers),
+    #[command(hide = true)]
+    FirstStep(peers::FirstStep),
 }
 
 impl Bench {
     pub(crate) fn run(self) -> Result<()> {
         match self.benchmark {
             Benchmark::Htn(htn) if htn.measures_other_processes() => htn.run(),
+            Benchmark::FirstStep(child) => child.run(),
             _ if cfg!(debug_assertions) && !self.debug => rerun_optimised(),
             Benchmark::Chain(chain) => chain.run(),
             Benchmark::Agents(agents) => agents.run(),
             Benchmark::Memory(memory) => memory.run(),
             Benchmark::Htn(htn) => htn.run(),
+            Benchmark::Peers(peers) => peers.run(),
         }
     }
 }
@@ -54,6 +62,11 @@ fn rerun_optimised() -> Result<()> {
     cargo.args(["run", "--release", "--config=profile.release.debug-assertions=false", "--package=xtask", "--"]);
     let status = cargo.args(env::args_os().skip(1)).status().context("cannot run cargo")?;
     process::exit(status.code().unwrap_or(1))
+}
+
+/// The runtime ends with the work, and so does every task that could keep a store open.
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(work)
 }
 
 fn median(mut samples: Vec<f64>) -> f64 {

@@ -8,7 +8,6 @@ use std::{
     fs,
     num::NonZeroUsize,
     path::{Path, PathBuf},
-    process::Stdio,
     sync::Mutex,
     thread,
 };
@@ -17,7 +16,6 @@ use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
 use clap::Args;
 use planwright_runtime::Period;
-use serde_json::Value;
 
 use crate::workspace;
 use trial::{Ending, Instance, Rules, Trial};
@@ -60,7 +58,7 @@ impl Htn {
             |command| shlex::split(command).filter(|words| !words.is_empty()).context("`--verifier` is no command");
         let rules = Rules {
             verifier: self.verifier.as_deref().map(words).transpose()?,
-            binary: self.binary.map_or_else(release_binary, Ok)?,
+            binary: self.binary.map_or_else(workspace::release_binary, Ok)?,
             timeout: self.timeout,
             memory: self.memory,
         };
@@ -112,13 +110,4 @@ fn run_all<'a>(instances: &'a [Instance], rules: &Rules, jobs: NonZeroUsize) -> 
         }
         Ok(trials)
     })
-}
-
-fn release_binary() -> Result<PathBuf> {
-    let mut cargo = workspace::cargo();
-    cargo.args(["build", "--release", "--package=planwright", "--message-format=json-render-diagnostics"]);
-    let output = cargo.stderr(Stdio::inherit()).output().context("cannot run cargo")?;
-    ensure!(output.status.success(), "the release build failed");
-    let mut messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().map_while(Result::ok);
-    messages.find_map(|message| message["executable"].as_str().map(PathBuf::from)).context("cargo built no binary")
 }

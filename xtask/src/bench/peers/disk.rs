@@ -1,0 +1,22 @@
+//! The most that a store can do: bare SQLite, with one small row a commit.
+
+use std::{path::Path, time::Instant};
+
+use anyhow::{Result, ensure};
+use rusqlite::Connection;
+
+use super::sample::Sample;
+
+pub(super) fn sample(commits: u32, store: &Path) -> Result<Sample> {
+    let connection = Connection::open(store)?;
+    let mode: String = connection.query_row("PRAGMA journal_mode = WAL", [], |row| row.get(0))?;
+    ensure!(mode == "wal", "this disk cannot have a write-ahead log");
+    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; CREATE TABLE steps (count)")?;
+    let mut insert = connection.prepare("INSERT INTO steps VALUES (?)")?;
+
+    let (start, mut steps) = (Instant::now(), 0);
+    for count in 0..commits {
+        steps += insert.execute([count])? as u64;
+    }
+    Ok(Sample { seconds: start.elapsed().as_secs_f64(), steps })
+}
