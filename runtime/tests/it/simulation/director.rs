@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use planwright_runtime::{
     Cancel, CaseHandle, CaseStatus, Definition, Delivery, Engine, EngineError, ExternalSignal, Journal, JournalError,
-    Message, NewCase, Say,
+    Message, NewCase, Recovery, Say,
 };
 use tokio::time::{Instant, sleep};
 
@@ -65,7 +65,7 @@ impl Director {
             if self.world.lock().log.broken.is_some() {
                 return;
             } else if self.world.lock().is_disturbed {
-                self.resume();
+                self.restore();
             } else if self.check_rest().await.has_ended() {
                 return;
             } else {
@@ -174,6 +174,25 @@ impl Director {
                 process.die();
             });
         }
+    }
+
+    /// As an operator would, who knows the case; or a service at start-up, which must find it.
+    fn restore(&mut self) {
+        if self.world.with(|world| world.witness.state.events() == 0 || world.dice.chance(0.5)) {
+            return self.resume();
+        }
+        let (engine, world) = (self.engine(), self.world.clone());
+        world.with(|world| {
+            world.is_disturbed = false;
+            world.log.reach("process: recovers its cases");
+            world.log.say("a process looks for cases to recover");
+        });
+        tokio::spawn(async move {
+            let Ok(Recovery { resumed, stuck, .. }) = engine.recover().await else { return };
+            for handle in resumed.into_iter().map(Ok).chain(stuck.into_iter().map(|(_, error)| Err(error))) {
+                watch(&world, handle).await;
+            }
+        });
     }
 
     fn resume(&mut self) {

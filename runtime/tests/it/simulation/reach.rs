@@ -33,6 +33,7 @@ pub(super) const ALL: &[&str] = &[
     "plan: by a model",
     "plan: result reused",
     "plan: revised",
+    "process: recovers its cases",
     "process: shuts down",
     "result: duplicate or stale",
     "result: late, for a step in doubt",

@@ -1,8 +1,8 @@
 //! The journal and the memory store as a process sees them: slow, and liable to fail before or after they act.
 
 use planwright_runtime::{
-    CaseId, CaseSummary, Claim, Commit, Journal, JournalError, Letter, Match, MemoryError, MemoryJournal, MemoryStore,
-    Note, NoteId, Query, Selection, VolatileMemory, async_trait,
+    Backlog, CaseId, CaseSummary, Claim, Commit, Journal, JournalError, Letter, Listing, Match, MemoryError,
+    MemoryJournal, MemoryStore, Note, NoteId, Query, Selection, Timestamp, VolatileMemory, async_trait,
 };
 use tokio::time::Instant;
 
@@ -51,8 +51,12 @@ impl Journal for Process {
         self.call(Call::Read, self.journal().read(case, after)).await
     }
 
-    async fn summaries(&self, case: Option<&CaseId>) -> Result<Vec<CaseSummary>, JournalError> {
-        self.call(Call::Read, self.journal().summaries(case)).await
+    async fn summaries(&self, listing: &Listing) -> Result<Vec<CaseSummary>, JournalError> {
+        self.call(Call::Read, self.journal().summaries(listing)).await
+    }
+
+    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
+        self.call(Call::Read, self.journal().backlog(name, now)).await
     }
 
     async fn post(&self, case: &CaseId, text: String) -> Result<(), JournalError> {
