@@ -3,7 +3,9 @@
 mod agents;
 mod chain;
 mod counting;
+mod growth;
 mod htn;
+mod load;
 mod memory;
 mod peers;
 mod scaling;
@@ -37,6 +39,12 @@ enum Benchmark {
     Htn(htn::Htn),
     /// The same shapes on Planwright, LangGraph and DBOS, each of which has a target.
     Peers(peers::Peers),
+    /// The memory that many running cases take, and many waiting ones.
+    Load(load::Load),
+    /// The time to run, resume, report and list ten times as much, which may be 12 times as long.
+    Growth(growth::Growth),
+    #[command(hide = true)]
+    LoadStage(load::LoadStage),
     #[command(hide = true)]
     FirstStep(peers::FirstStep),
 }
@@ -46,12 +54,15 @@ impl Bench {
         match self.benchmark {
             Benchmark::Htn(htn) if htn.measures_other_processes() => htn.run(),
             Benchmark::FirstStep(child) => child.run(),
+            Benchmark::LoadStage(child) => child.run(),
             _ if cfg!(debug_assertions) && !self.debug => rerun_optimised(),
             Benchmark::Chain(chain) => chain.run(),
             Benchmark::Agents(agents) => agents.run(),
             Benchmark::Memory(memory) => memory.run(),
             Benchmark::Htn(htn) => htn.run(),
             Benchmark::Peers(peers) => peers.run(),
+            Benchmark::Load(load) => load.run(),
+            Benchmark::Growth(growth) => growth.run(),
         }
     }
 }

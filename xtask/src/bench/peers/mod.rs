@@ -4,12 +4,14 @@
 //! connections are asked for those settings after the work. Each step is handed a count and answers the next, so the
 //! result shows that all of them ran. None of ours is repeatable, so each is on disk before it starts.
 //!
-//! | shape | what the figure covers |
-//! | --- | --- |
-//! | `start` | from spawning a process until its first step prints a line: loading, creating the store, building the graph |
-//! | `file` | for us, the whole process of `planwright run`. For LangGraph, just the call that runs the chain of 1,000, since its steps get dearer as a graph grows. |
-//! | `notes` | the files of the store once it is closed, empty tables included |
-//! | the others | the call that runs the cases, until it has their results: for us, planning and the report too. The store is open, the graph is built and checked, and a peer has run two steps to warm up. |
+//! A time covers the call that runs the cases, until it has their results: for us, planning and the report too. Before
+//! it, the store is opened, the graph is built and checked, and a peer runs two steps to warm up. Three shapes differ:
+//!
+//! - `start` is from spawning a process until its first step prints a line. That includes loading the libraries,
+//!   creating the store and building the graph.
+//! - `file` is the whole process of `planwright run`. LangGraph's figure is that of `chain`, which is kinder to it,
+//!   since its steps get dearer as a graph grows.
+//! - `notes` is the size of the store's files once it is closed, empty tables included.
 //!
 //! The peers' scripts are in `xtask/peers/`, and say why each has the form that it has.
 

@@ -12,9 +12,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use planwright_adapters::Sqlite;
-use planwright_runtime::{
-    Capability, CaseStatus, Definition, Engine, EngineBuilder, Goal, NewCase, Repeat, Report, Step, WorkError,
-};
+use planwright_runtime::{Capability, CaseStatus, EngineBuilder, NewCase, Report, Step, WorkError};
 use serde_json::Value;
 use tokio::{task::JoinSet, time::sleep};
 
@@ -24,7 +22,7 @@ use super::{
 };
 use crate::bench::{
     block_on,
-    counting::{Link, chain, count_before, with_pass},
+    counting::{Link, chain, count_before, planned, repeated, with_pass},
 };
 
 pub(super) fn sample(shape: Shape, store: &Path, binary: Option<&Path>) -> Result<Sample> {
@@ -72,10 +70,7 @@ fn builder(shape: Shape) -> EngineBuilder {
     match shape {
         Shape::Chain | Shape::DurableChain | Shape::File => with_pass(planned(chain("pass", size))),
         Shape::Cases => with_pass(planned(chain("pass", CASE_STEPS))),
-        Shape::Loop => {
-            let step = Step::new("pass").with("count", "${iteration == 0 ? 0 : previous}");
-            with_pass(planned([step.repeat(Repeat::until(format!("output == {size}"), size))]))
-        }
+        Shape::Loop => with_pass(planned([repeated("pass", size)])),
         Shape::Fan => {
             let items = Value::from(vec![0; size as usize]);
             with_pass(planned([Step::new("pass").for_each(items).with("count", "${item}")]))
@@ -96,10 +91,6 @@ fn builder(shape: Shape) -> EngineBuilder {
             Ok(1)
         }),
     }
-}
-
-fn planned(steps: impl IntoIterator<Item = Step>) -> EngineBuilder {
-    Engine::builder().definition(Definition::new("peers").goal(Goal::new("count", "Count the steps.").steps(steps)))
 }
 
 async fn pass_after(pause: Duration, link: Link) -> Result<u32, WorkError> {
