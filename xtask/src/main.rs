@@ -1,6 +1,8 @@
 //! The project's own chores, run as `cargo xtask CHORE`.
 
 mod bench;
+#[cfg(unix)]
+mod chaos;
 mod codegen;
 mod docs;
 mod eval;
@@ -26,6 +28,9 @@ enum Chore {
     Tidy,
     /// Measure an optimised build.
     Bench(Bench),
+    /// Kill the real binary at random moments, and compare its journal with its workers' own ledger.
+    #[cfg(unix)]
+    Chaos(chaos::Chaos),
     /// Evaluate models: their plans on public data, and their play in the manor.
     #[command(subcommand)]
     Eval(Eval),
@@ -37,6 +42,8 @@ fn main() -> anyhow::Result<()> {
         Chore::Docs(output) => output.update(&docs::files()?, docs::COMMAND),
         Chore::Tidy => tidy::check(),
         Chore::Bench(bench) => bench.run(),
+        #[cfg(unix)]
+        Chore::Chaos(chaos) => chaos.run(),
         Chore::Eval(eval) => eval.run(),
     }
 }
