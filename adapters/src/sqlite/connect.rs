@@ -30,6 +30,14 @@ pub(super) struct Database {
     connection: Connection,
 }
 
+/// How long a commit must last.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Lasting {
+    Always,
+    /// It does not wait for the disk. Others see it at once, and the next commit that waits takes it along.
+    UntilPowerCut,
+}
+
 #[derive(PartialEq)]
 enum Content {
     Store,
@@ -71,8 +79,13 @@ impl Database {
     }
 
     /// A read-only connection is made anew, since the cause may have been mended.
-    pub(super) fn for_writing(&mut self) -> Result<&mut Connection, Fault> {
-        self.renewed(open)
+    pub(super) fn for_writing(&mut self, lasting: Lasting) -> Result<&mut Connection, Fault> {
+        let connection = self.renewed(open)?;
+        connection.execute_batch(match lasting {
+            Lasting::Always => "PRAGMA synchronous = FULL",
+            Lasting::UntilPowerCut => "PRAGMA synchronous = NORMAL",
+        })?;
+        Ok(connection)
     }
 
     /// A read-only connection is made anew, since a frozen one would never see what others have written.

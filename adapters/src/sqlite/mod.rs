@@ -215,7 +215,7 @@ mod tests {
     async fn a_full_disk_fails_the_write_and_spoils_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let mut database = connect::create(&folder.path().join("store.db")).unwrap();
-        database.for_writing().unwrap().pragma_update(None, "max_page_count", 40).unwrap();
+        database.for_writing(connect::Lasting::Always).unwrap().pragma_update(None, "max_page_count", 40).unwrap();
         let journal = Sqlite::start("store.db".as_ref(), database).unwrap();
         let claim = journal.claim(&"a".into()).await.unwrap();
         let commit = |event| Commit::new("test", 0, vec![event], CaseStatus::Running, Timestamp::default());
@@ -225,16 +225,5 @@ mod tests {
         assert_eq!(refused, Err(JournalError::Unavailable(message.to_owned())));
         journal.append(&claim, commit("small".to_owned())).await.unwrap();
         assert_eq!(journal.read(claim.case(), 0).await.unwrap(), ["small"]);
-    }
-
-    #[test]
-    fn commits_are_synced_in_a_new_store_and_in_an_old_one() {
-        const FULL: i32 = 2;
-        let folder = tempfile::tempdir().unwrap();
-        for _ in 0..2 {
-            let mut database = connect::create(&folder.path().join("store.db")).unwrap();
-            let level = database.for_writing().unwrap().pragma_query_value(None, "synchronous", |row| row.get(0));
-            assert_eq!(level, Ok(FULL));
-        }
     }
 }

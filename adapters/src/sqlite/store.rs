@@ -8,11 +8,11 @@ use std::{
 
 use planwright_common_spi::{Commit, JournalError};
 use planwright_engine_api::CaseId;
-use rusqlite::TransactionBehavior;
+use rusqlite::TransactionBehavior::Immediate;
 use tokio::sync::oneshot;
 
 use super::{
-    connect::Database,
+    connect::{Database, Lasting},
     fault::Fault,
     locks::Locks,
     notes::{Amended, Amendment},
@@ -91,7 +91,7 @@ impl Store {
     }
 
     fn commit(&mut self, writes: &[Write]) -> Result<Vec<Verdict>, Fault> {
-        let transaction = self.database.for_writing()?.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let transaction = self.database.for_writing(lasting(writes))?.transaction_with_behavior(Immediate)?;
         if writes.iter().any(|write| matches!(write, Write::Claim(_))) {
             self.locks.hold(&transaction)?;
         }
@@ -123,7 +123,7 @@ impl Store {
     }
 
     fn commit_amendments(&mut self, amendments: &[Amendment]) -> Result<Vec<Amended>, Fault> {
-        let transaction = self.database.for_writing()?.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let transaction = self.database.for_writing(Lasting::Always)?.transaction_with_behavior(Immediate)?;
         let tables = Tables::new(&transaction, &self.locks);
         let done = amendments.iter().map(|amendment| tables.amend(amendment)).collect::<Result<_, _>>()?;
         transaction.commit()?;
@@ -135,6 +135,12 @@ impl Store {
         let snapshot = self.database.for_reading().and_then(|connection| Ok(connection.transaction()?));
         snapshot.and_then(|snapshot| query(&Tables::new(&snapshot, &self.locks))).map_err(|fault| fault.at(&self.path))
     }
+}
+
+/// A power cut ends every claim anyway.
+fn lasting(writes: &[Write]) -> Lasting {
+    let only_claims = writes.iter().all(|write| matches!(write, Write::Claim(_) | Write::Release(_)));
+    if only_claims { Lasting::UntilPowerCut } else { Lasting::Always }
 }
 
 impl Write {
@@ -153,5 +159,39 @@ impl Write {
             Write::Release(ticket) => Some(ticket),
             Write::Claim(_) | Write::Append(..) | Write::Post(..) | Write::Remove(_) => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use planwright_common_spi::CaseStatus;
+    use planwright_engine_api::Timestamp;
+
+    use super::{super::connect, *};
+
+    #[test]
+    fn every_commit_is_synced_unless_it_has_only_claims() {
+        const NORMAL: i32 = 1;
+        const FULL: i32 = 2;
+        let folder = tempfile::tempdir().unwrap();
+        let (path, case) = (folder.path().join("store.db"), CaseId::from("a"));
+        let level = |store: &mut Store| {
+            store.database.for_reading().unwrap().pragma_query_value(None, "synchronous", |row| row.get::<_, i32>(0))
+        };
+        let commit = Commit::new("test", 0, vec!["event".to_owned()], CaseStatus::Running, Timestamp::default());
+        let claim = || Write::Claim(Ticket::new(&case));
+
+        let mut store = Store::new(&path, connect::create(&path).unwrap());
+        for write in
+            [Write::Append(case.clone(), commit), Write::Post(case.clone(), "hi".into()), Write::Remove("a".into())]
+        {
+            store.commit(&[claim()]).unwrap();
+            assert_eq!(level(&mut store), Ok(NORMAL));
+            store.commit(&[claim(), write]).unwrap();
+            assert_eq!(level(&mut store), Ok(FULL));
+        }
+        store.commit(&[claim()]).unwrap();
+        store.commit_amendments(&[]).unwrap();
+        assert_eq!(level(&mut store), Ok(FULL));
     }
 }

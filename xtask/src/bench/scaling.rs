@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use anyhow::{Result, ensure};
 
-use super::median;
+use super::{block_on, median};
 
 pub(super) struct Scaling {
     /// What a size counts.
@@ -19,13 +19,13 @@ pub(super) struct Scaling {
 impl Scaling {
     pub(super) fn compare(&self, sizes: [NonZeroU32; 2], micros: impl AsyncFn(u32) -> Result<f64>) -> Result<()> {
         let Scaling { things, unit, runs, worst_ratio } = self;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
 
-        // The sizes take turns, so that a machine that gets busier slows both alike.
+        // The sizes take turns, so that a machine that gets busier slows both alike. Each sample has a runtime of its
+        // own, or the tasks that one leaves behind would be charged to the next.
         let mut samples = [Vec::new(), Vec::new()];
         for _ in 0..runs.get() {
             for (size, samples) in sizes.into_iter().zip(&mut samples) {
-                samples.push(runtime.block_on(micros(size.get()))?);
+                samples.push(block_on(micros(size.get()))?);
             }
         }
 

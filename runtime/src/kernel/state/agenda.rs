@@ -76,12 +76,12 @@ impl State {
         let may_end = self.learning.lessons.is_empty() || !self.companions.is_empty();
         let over = self.events > 0 && self.is_over() && self.ending.is_none() && may_end;
         at_once
-            .chain(self.elapsed(now).map(Due::Elapsed))
+            .chain(self.timers_run(now).map(Due::Elapsed))
             .chain(of_agents.chain(actions.map(Due::Ready)).take(self.free_slots()))
             .chain(over.then_some(Due::End))
     }
 
-    pub(super) fn elapsed(&self, now: Timestamp) -> impl Iterator<Item = ItemId> {
+    pub(super) fn timers_run(&self, now: Timestamp) -> impl Iterator<Item = ItemId> {
         self.agenda.timers.iter().map_while(move |&(at, item)| (at <= now).then_some(item))
     }
 

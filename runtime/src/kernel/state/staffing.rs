@@ -235,8 +235,7 @@ impl State {
 
     /// A task whose time to go to the next groups has come. That is seen to before anybody's word on it is heard.
     pub(crate) fn overdue_task(&self, now: Timestamp) -> Option<Due> {
-        let mut elapsed = self.elapsed(now);
-        elapsed.find(|&item| self.escalates(item)).map(Due::Elapsed)
+        self.timers_run(now).find(|&item| self.escalates(item)).map(Due::Elapsed)
     }
 
     /// Whether a task will go to the next groups before it fails.
