@@ -116,7 +116,7 @@ impl Process {
     /// Never returns to a process that is dead.
     pub(super) async fn live(&self) {
         if self.is_dead() {
-            std::future::pending().await
+            std::future::pending::<()>().await;
         }
     }
 

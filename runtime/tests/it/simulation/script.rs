@@ -1,7 +1,7 @@
 //! The definition of a seed's case.
 //!
-//! An action's input has a `name`, which it shares only with its twins in other methods of its task. Other keys tell the
-//! workers and the checks what to expect of it, and so do the marks at the end of a step's id.
+//! An action's input has a `name`, which it shares only with its twins in other methods of its task. Other keys tell
+//! the workers and the checks what to expect of it, and so do the marks at the end of a step's id.
 
 use serde_json::{Map, Value, json};
 

@@ -17,7 +17,7 @@ pub(super) struct Ledger {
     pub(super) writes: BTreeMap<String, Write>,
     /// By name, who has sent an approval of each action.
     pub(super) approvals: BTreeMap<String, BTreeSet<String>>,
-    /// The calls that are out, in the order in which they were made.
+    /// The calls that have been neither answered nor overtaken, oldest first.
     out: Vec<(String, u32)>,
 }
 
