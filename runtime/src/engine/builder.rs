@@ -174,7 +174,8 @@ impl EngineBuilder {
     /// For tests on tokio's paused clock: the same run then stores the same events, to the byte.
     ///
     /// The engine is built at the time `now`, and follows tokio's clock alone. A case's idempotency keys and the spread
-    /// of its retries follow from its id and that time. Forks, and ids that the engine makes up, stay random.
+    /// of its retries follow from its id and that time. What stays random is a fork's keys, the ids that the engine
+    /// makes up, and the order in which your tasks wake if several wait on one case.
     pub fn reproducible(self, now: Timestamp) -> Self {
         EngineBuilder { reproducible_from: Some(now), ..self }
     }

@@ -171,7 +171,8 @@ impl Director {
             });
             tokio::spawn(async move {
                 engine.shutdown().await;
-                process.die();
+                // Those who wait on one driver wake in a random order, so this does nothing that another could notice.
+                process.world.lock().is_disturbed = true;
             });
         }
     }
@@ -188,7 +189,10 @@ impl Director {
             world.log.say("a process looks for cases to recover");
         });
         tokio::spawn(async move {
-            let Ok(Recovery { resumed, stuck, .. }) = engine.recover().await else { return };
+            let Recovery { resumed, stuck, .. } = match engine.recover().await {
+                Ok(recovery) => recovery,
+                Err(error) => return watch(&world, Err(error)).await,
+            };
             for handle in resumed.into_iter().map(Ok).chain(stuck.into_iter().map(|(_, error)| Err(error))) {
                 watch(&world, handle).await;
             }
@@ -234,7 +238,7 @@ impl Director {
 async fn watch(world: &Shared, handle: Result<CaseHandle, EngineError>) {
     use JournalError::{Busy, Conflict, Unavailable};
     let outcome = async { handle?.outcome().await }.await;
-    world.with(|World { witness, log, .. }| match outcome {
+    world.with(|World { witness, log, is_disturbed, .. }| match outcome {
         Ok(report) => {
             log.check(
                 Promise::NothingLost,
@@ -243,7 +247,8 @@ async fn watch(world: &Shared, handle: Result<CaseHandle, EngineError>) {
             );
         }
         Err(EngineError::Store(Busy(_) | Conflict { .. } | Unavailable(_))) => {}
-        Err(EngineError::Refused(_) | EngineError::ShutDown | EngineError::UnknownCase(_)) => {}
+        Err(EngineError::ShutDown) => *is_disturbed = true,
+        Err(EngineError::Refused(_) | EngineError::UnknownCase(_)) => {}
         Err(error) => log.breach(Promise::EndsOrWaits, error),
     });
 }
