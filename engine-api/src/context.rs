@@ -54,20 +54,3 @@ impl Scope for Context {
         }
     }
 }
-
-/// How deep lists and maps may nest in a value that a case records.
-///
-/// JSON readers refuse deep nesting, so a deeper value could be stored but never read back.
-pub const MAX_VALUE_DEPTH: usize = 100;
-
-/// Whether a value nests deeper than [`MAX_VALUE_DEPTH`].
-pub fn nests_too_deep(value: &Value) -> bool {
-    fn exceeds(value: &Value, levels: usize) -> bool {
-        match value {
-            Value::Array(items) => levels == 0 || items.iter().any(|item| exceeds(item, levels - 1)),
-            Value::Object(fields) => levels == 0 || fields.values().any(|field| exceeds(field, levels - 1)),
-            _ => false,
-        }
-    }
-    exceeds(value, MAX_VALUE_DEPTH)
-}

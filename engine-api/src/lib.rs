@@ -28,6 +28,7 @@ mod mind;
 mod path;
 mod plan;
 mod schema;
+mod size;
 mod time;
 
 pub use adaptation::{
@@ -35,7 +36,7 @@ pub use adaptation::{
     StepFailure,
 };
 pub use check::{PlanCheck, Position, Problem, ProblemCode, nearest};
-pub use context::{Context, MAX_VALUE_DEPTH, nests_too_deep};
+pub use context::Context;
 pub use definition::{
     Abandon, AgentDescriptor, Capability, Catalog, Classifier, Consensus, Definition, Dispatch, DomainSpec, Escalation,
     Goal, HddlGoal, HttpSpec, Human, Limits, McpTool, Member, Method, ModelSpec, Named, Otherwise, Price, Provider,
@@ -61,4 +62,5 @@ pub use plan::{
     Likeness, LinearPlan, MAX_TASK_DEPTH, PlanNode, Precedent, Repeat, Stage, TaskNode, Undo,
 };
 pub use schema::{Schema, Violation};
+pub use size::{Excess, MAX_VALUE_DEPTH, nests_too_deep};
 pub use time::{Period, PeriodError, Timestamp};

@@ -1,6 +1,7 @@
 //! JSON Schemas of inputs and outputs.
 
 mod shape;
+mod spread;
 
 use std::{
     borrow::Cow,
@@ -13,8 +14,12 @@ use schemars::{JsonSchema, SchemaGenerator, generate::SchemaSettings, json_schem
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::{Path, Prediction, Segment};
+use crate::{Path, Prediction, Segment, size::count_values};
 pub(crate) use shape::{Part, Shape, Types};
+
+const MAX_VIOLATIONS: usize = 100;
+/// The validator builds all its errors before it gives one, so a value with more parts is asked only for its first.
+const MAX_SEARCHED: usize = 10_000;
 
 /// A JSON Schema, compiled when it is first used. A `$ref` may point only inside it.
 #[derive(Clone)]
@@ -65,7 +70,7 @@ impl Schema {
         &self.0.source
     }
 
-    /// Every way in which `value` breaks the schema.
+    /// The ways in which `value` breaks the schema: up to 100, and only the first if it has over 10,000 parts.
     pub fn violations(&self, value: &Value) -> Vec<Violation> {
         self.judge(value, &[])
     }
@@ -78,12 +83,17 @@ impl Schema {
     fn judge(&self, value: &Value, unknown: &[Path]) -> Vec<Violation> {
         match self.validator() {
             Ok(validator) if validator.is_valid(value) => Vec::new(),
-            Ok(validator) => validator
-                .iter_errors(value)
-                .map(|error| (Violation::new(&error, value, unknown), error))
-                .filter(|(violation, error)| !unknown.iter().any(|place| may_mend(place, &violation.path, error)))
-                .map(|(violation, _)| violation)
-                .collect(),
+            Ok(validator) => {
+                let errors = match count_values(value) {
+                    ..=MAX_SEARCHED => Vec::from_iter(validator.iter_errors(value)),
+                    _ => Vec::from_iter(validator.validate(value).err()),
+                };
+                let certain = errors.iter().filter_map(|error| {
+                    let violation = Violation::new(error, value, unknown);
+                    (!unknown.iter().any(|place| may_mend(place, &violation.path, error))).then_some(violation)
+                });
+                certain.take(MAX_VIOLATIONS).collect()
+            }
             Err(fault) => {
                 vec![Violation { path: Path::ROOT, message: format!("the schema is faulty: {fault}"), absent: None }]
             }
@@ -101,9 +111,10 @@ impl Schema {
 
     fn validator(&self) -> &Result<Validator, Violation> {
         let source = self.as_value();
-        self.0
-            .validator
-            .get_or_init(|| jsonschema::validator_for(source).map_err(|error| Violation::new(&error, source, &[])))
+        self.0.validator.get_or_init(|| match spread::fault(source) {
+            Some(message) => Err(Violation { path: Path::ROOT, message, absent: None }),
+            None => jsonschema::validator_for(source).map_err(|error| Violation::new(&error, source, &[])),
+        })
     }
 }
 

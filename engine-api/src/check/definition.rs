@@ -10,8 +10,8 @@ use super::{
     workers::check_worker,
 };
 use crate::{
-    AgentDescriptor, Capability, CapabilityName, Catalog, Context, Definition, Goal, MAX_VALUE_DEPTH, Path, PlanCheck,
-    Problem, ProblemCode, Schema, StrategyId, TaskName, Variable, nests_too_deep, schema::Types,
+    AgentDescriptor, Capability, CapabilityName, Catalog, Context, Definition, Excess, Goal, Path, PlanCheck, Problem,
+    ProblemCode, Schema, StrategyId, TaskName, Variable, schema::Types,
 };
 
 impl Definition {
@@ -131,11 +131,14 @@ impl Definition {
         if self.limits.planning_timeout.duration().is_zero() {
             problems.push(zero(limits.join("planning_timeout"), "no goal could ever be planned"));
         }
-        for (key, _) in self.context.iter().filter(|(_, value)| nests_too_deep(value)) {
-            let message = format!("`{key}` nests more than {MAX_VALUE_DEPTH} levels deep");
+        for (key, excess) in self.context.iter().filter_map(|(key, value)| Some((key, Excess::of(value)?))) {
+            let message = format!("`{key}` {excess}");
             let problem =
                 Problem::new(ProblemCode::InvalidValue, Path::ROOT.join("context").join(key.as_str()), message);
-            problems.push(problem.hint("flatten it, or give it as text"));
+            problems.push(problem.hint(match excess {
+                Excess::Depth => "flatten it, or give it as text",
+                _ => "keep large data in a file of its own, for a worker to read",
+            }));
         }
     }
 

@@ -4,8 +4,8 @@ use std::{collections::HashSet, sync::LazyLock};
 
 use super::{expressions::Visible, step::stray_keys};
 use crate::{
-    Context, Defect, Definition, Dispatch, Expansion, FinishedStep, Goal, MAX_TASK_DEPTH, Method, Path, PlanNode,
-    Problem, ProblemCode, Schema, Segment, Step, Template, Variable, plan::Edges,
+    Context, Defect, Definition, Dispatch, Excess, Expansion, FinishedStep, Goal, MAX_TASK_DEPTH, Method, Path,
+    PlanNode, Problem, ProblemCode, Schema, Segment, Step, TaskNode, Template, Variable, plan::Edges,
 };
 
 /// What is known of the output of a step with `for_each`.
@@ -59,8 +59,10 @@ impl<'a> PlanCheck<'a> {
 
     /// The problems of a task's expansion, and of the expansions inside it.
     pub fn expansion(self, expansion: &Expansion) -> Vec<Problem> {
-        let mut problems = Vec::new();
-        self.expanded(expansion, &Path::ROOT, &mut problems);
+        let mut problems = Vec::from_iter(excess_of(expansion).map(|excess| too_long(excess, Path::ROOT)));
+        if problems.is_empty() {
+            self.expanded(expansion, &Path::ROOT, &mut problems);
+        }
         problems
     }
 
@@ -82,6 +84,9 @@ impl<'a> PlanCheck<'a> {
 
     pub(super) fn written(self, steps: &[Step], result: Option<&Template>, at: &Path, problems: &mut Vec<Problem>) {
         let listed = at.join("steps");
+        if let Some(excess) = Excess::of_steps(steps.len()) {
+            return problems.push(too_long(excess, listed));
+        }
         steps.iter().enumerate().for_each(|(index, step)| problems.extend(stray_keys(step, &listed.join(index))));
         match PlanNode::from_steps(steps, self.definition).as_slice() {
             [] => self.result(result, &self.visible(&[]), at, problems),
@@ -150,6 +155,24 @@ impl<'a> PlanCheck<'a> {
             problems.push(problem.hint(format!("make `{b}` wait for `{a}`")));
         }
     }
+}
+
+/// Tasks may share one expansion, so the count stops at the limit: in full it could take for ever.
+fn excess_of(root: &Expansion) -> Option<Excess> {
+    let (mut steps, mut pending) = (0, vec![root]);
+    while let Some(expansion) = pending.pop().filter(|_| Excess::of_steps(steps).is_none()) {
+        steps += expansion.nodes().len();
+        pending.extend(expansion.nodes().iter().filter_map(|node| match &node.task {
+            TaskNode::Compound(task) => task.expansion.as_deref(),
+            TaskNode::Leaf(_) => None,
+        }));
+    }
+    Excess::of_steps(steps)
+}
+
+fn too_long(excess: Excess, at: Path) -> Problem {
+    Problem::new(ProblemCode::InvalidValue, at, format!("the plan {excess}"))
+        .hint("divide the work among several cases")
 }
 
 fn explain(defect: &Defect, nodes: &[PlanNode], steps: &Path) -> Problem {

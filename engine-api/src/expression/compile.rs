@@ -3,16 +3,18 @@
 //! With `steps.a.rows[0]` replaced by a slot, the interpreter is handed that one row and nothing around it, a missing
 //! value is known by its full name, and the checker sees what an expression reads without running it.
 
+use std::sync::OnceLock;
+
 use cel::{
     common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators},
     parser::PrattParser,
 };
 
-use super::interpreter;
+use super::{interpreter, meter};
 use crate::{Path, Reference, Segment, Variable, nearest};
 
-/// The tree is walked by recursion, here and in the interpreter.
-const MAX_NESTING: usize = 48;
+/// The tree is walked by recursion, here and in the interpreter, which unoptimised takes 40 KB of stack a level.
+const MAX_NESTING: usize = 40;
 /// Bounds the tree that the parser can build, since even one that is refused is dropped by recursion.
 const MAX_BYTES: usize = 4_096;
 
@@ -38,6 +40,7 @@ const BUILT_IN: &[&str] = &[
 pub(super) struct Program {
     pub(super) tree: IdedExpr,
     pub(super) slots: Vec<Slot>,
+    metered: OnceLock<Box<IdedExpr>>,
 }
 
 pub(super) struct Slot {
@@ -71,7 +74,12 @@ impl Program {
         })?;
         let mut rewriter = Rewriter::default();
         rewriter.rewrite(&mut tree, 0)?;
-        Ok(Program { tree, slots: rewriter.slots })
+        Ok(Program { tree, slots: rewriter.slots, metered: OnceLock::new() })
+    }
+
+    /// The tree as the interpreter runs it.
+    pub(super) fn metered(&self) -> &IdedExpr {
+        self.metered.get_or_init(|| Box::new(meter::instrument(&self.tree)))
     }
 
     pub(super) fn reads(&self) -> impl Iterator<Item = &Reference> {
@@ -101,7 +109,7 @@ impl Rewriter {
             self.slots.push(Slot { name, reference, access });
             return Ok(());
         }
-        let depth = depth + 1;
+        let depth = depth + meter::levels(&node.expr);
         match &mut node.expr {
             Expr::Ident(name) => self.known(name),
             Expr::Select(select) => self.rewrite(&mut select.operand, depth),

@@ -35,7 +35,7 @@ impl Expression {
     /// assert_eq!(Vec::from_iter(total.needs().iter().map(ToString::to_string)), ["context.price"]);
     /// ```
     pub fn needs(&self) -> Vec<&Reference> {
-        let Ok(Program { tree, slots }) = &self.0.program else { return Vec::new() };
+        let Ok(Program { tree, slots, .. }) = &self.0.program else { return Vec::new() };
         let (mut names, mut pending) = (Vec::new(), vec![tree]);
         while let Some(node) = pending.pop() {
             match &node.expr {

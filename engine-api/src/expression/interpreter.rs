@@ -6,16 +6,24 @@ use std::{
 };
 
 use cel::{
-    Env, ExecutionError, Value as Cel,
-    common::ast::{CallExpr, Expr, IdedExpr, LiteralValue, operators},
+    Env, ExecutionError, FunctionContext, Value as Cel,
+    common::{
+        ast::{CallExpr, Expr, IdedExpr, LiteralValue, operators},
+        types::{CelBool, CelDouble, CelInt, CelList, CelMap, CelNull, CelOptional, CelString, CelUInt},
+        value::{CowVal, Val},
+    },
     extensions,
-    objects::OptionalValue,
 };
 use serde_json::{Number, Value};
 
-use super::compile::{Access, Program, Slot};
+use super::{
+    compile::{Access, Program, Slot},
+    meter::{self, TooCostly},
+    price::{self, Weight},
+};
 use crate::{EvalError, Scope};
 
+pub(super) type Answer<'c, 'v> = Result<CowVal<'c, 'v>, ExecutionError>;
 type Operation = fn(Cel, Cel) -> Result<Cel, ExecutionError>;
 
 /// CEL refuses `10 * 1.2`. These stand in for its operators, and first make a double of an int that meets one.
@@ -40,8 +48,19 @@ static LIBRARY: LazyLock<cel::Context<'static, 'static>> = LazyLock::new(|| {
         };
         library.add_function(name, mixed).expect("CEL has no function of this name");
     }
+    meter::add_functions(&mut library);
+    price::add_functions(&mut library);
     library
 });
+
+/// Adds a function that takes its operands as the interpreter holds them, and so copies none.
+pub(super) fn add_function<F>(library: &mut cel::Context<'static, 'static>, name: &str, function: F)
+where
+    F: for<'c, 'v> Fn(&mut FunctionContext<'c, 'v>) -> Answer<'c, 'v> + Send + Sync + 'static,
+{
+    type Function = dyn for<'c, 'v> Fn(&mut FunctionContext<'c, 'v>) -> Answer<'c, 'v> + Send + Sync;
+    library.add_function(name, Box::new(function) as Box<Function>).expect("CEL has no function of this name");
+}
 
 pub(super) fn run(
     program: &Program,
@@ -51,16 +70,23 @@ pub(super) fn run(
     if let Some(reference) = program.as_reference() {
         return reference.resolve(scope, Value::clone);
     }
+    let result = meter::metered(|| compute(program, scope, &failed));
+    price::forget_patterns();
+    result.unwrap_or_else(|costly| Err(failed(costly.to_string())))
+}
+
+fn compute(program: &Program, scope: &dyn Scope, failed: impl Fn(String) -> EvalError) -> Result<Value, EvalError> {
     // A slot with no value stays unbound, so that it is an error only if evaluation reaches it.
     let mut bindings = LIBRARY.new_inner_scope();
     let mut unbound = Vec::new();
     for slot in &program.slots {
         match fill(slot, scope) {
-            Ok(value) => bindings.add_variable_from_value(slot.name.as_str(), value),
+            Ok(Ok(value)) => bindings.add_variable_as_val(slot.name.as_str(), value),
+            Ok(Err(costly)) => return Err(failed(costly.to_string())),
             Err(error) => unbound.push((slot.name.as_str(), error)),
         }
     }
-    let error = match bindings.resolve(&program.tree) {
+    let error = match bindings.resolve(program.metered()) {
         Ok(value) => return to_json(&value).map_err(failed),
         Err(error) => error,
     };
@@ -77,6 +103,10 @@ pub(super) fn mixed_arithmetic(operator: &str) -> Option<&'static str> {
     MIXED.iter().find(|(known, ..)| *known == operator).map(|(_, name, _)| *name)
 }
 
+pub(super) fn is_mixed_arithmetic(function: &str) -> bool {
+    MIXED.iter().any(|(_, name, _)| *name == function)
+}
+
 /// The library cannot be asked for its functions, but calling one with nulls tells an unknown name from a bad fit.
 pub(super) fn has_function(call: &CallExpr, namespaced: bool) -> bool {
     let null = || IdedExpr { id: 0, expr: Expr::Literal(LiteralValue::Null) };
@@ -91,19 +121,23 @@ pub(super) fn has_function(call: &CallExpr, namespaced: bool) -> bool {
     )
 }
 
-fn fill(slot: &Slot, scope: &dyn Scope) -> Result<Cel, EvalError> {
-    let optional = |value| Cel::Opaque(Arc::new(value));
+/// A slot's value, unless it has none or the budget does not cover a copy of it.
+fn fill(slot: &Slot, scope: &dyn Scope) -> Result<Result<Box<dyn Val>, TooCostly>, EvalError> {
+    let copy = |value: &Value| meter::charge(Weight::of_json(value).to_copy()).map(|()| to_cel(value));
     match slot.access {
-        Access::Value => slot.reference.resolve(scope, to_cel),
-        Access::Presence => match slot.reference.resolve(scope, |_| ()) {
-            Ok(()) => Ok(Cel::Bool(true)),
-            Err(EvalError::Missing(_)) => Ok(Cel::Bool(false)),
-            Err(EvalError::NotYetKnown(awaited)) if awaited.is_promised(scope) => Ok(Cel::Bool(true)),
-            Err(error) => Err(error),
-        },
-        Access::Optional => match slot.reference.resolve(scope, to_cel) {
-            Ok(value) => Ok(optional(OptionalValue::of(value))),
-            Err(EvalError::Missing(_)) => Ok(optional(OptionalValue::none())),
+        Access::Value => slot.reference.resolve(scope, copy),
+        Access::Presence => {
+            let is_there = match slot.reference.resolve(scope, |_| ()) {
+                Ok(()) => true,
+                Err(EvalError::Missing(_)) => false,
+                Err(EvalError::NotYetKnown(awaited)) if awaited.is_promised(scope) => true,
+                Err(error) => return Err(error),
+            };
+            Ok(Ok(Box::new(CelBool::from(is_there))))
+        }
+        Access::Optional => match slot.reference.resolve(scope, copy) {
+            Ok(value) => Ok(value.map(|value| Box::new(CelOptional::of(value)) as _)),
+            Err(EvalError::Missing(_)) => Ok(Ok(Box::new(CelOptional::none()))),
             Err(error) => Err(error),
         },
     }
@@ -122,19 +156,23 @@ fn explain(error: &ExecutionError) -> String {
     }
 }
 
-fn to_cel(value: &Value) -> Cel {
+fn to_cel(value: &Value) -> Box<dyn Val> {
     match value {
-        Value::Null => Cel::Null,
-        Value::Bool(truth) => Cel::Bool(*truth),
+        Value::Null => Box::new(CelNull),
+        Value::Bool(truth) => Box::new(CelBool::from(*truth)),
         Value::Number(number) => {
             let double = number.as_f64().unwrap_or(f64::NAN);
-            let int = number.as_i64().or_else(|| whole(double)).map(Cel::Int);
-            int.or_else(|| number.as_u64().map(Cel::UInt)).unwrap_or(Cel::Float(double))
+            match (number.as_i64().or_else(|| whole(double)), number.as_u64()) {
+                (Some(int), _) => Box::new(CelInt::from(int)),
+                (None, Some(uint)) => Box::new(CelUInt::from(uint)),
+                (None, None) => Box::new(CelDouble::from(double)),
+            }
         }
-        Value::String(text) => text.as_str().into(),
-        Value::Array(items) => Cel::List(Arc::new(items.iter().map(to_cel).collect())),
+        Value::String(text) => Box::new(CelString::from(text.clone())),
+        Value::Array(items) => Box::new(CelList::from(Vec::from_iter(items.iter().map(to_cel)))),
         Value::Object(fields) => {
-            fields.iter().map(|(key, field)| (key.as_str(), to_cel(field))).collect::<HashMap<_, _>>().into()
+            let entries = fields.iter().map(|(key, field)| (key.clone().into(), to_cel(field)));
+            Box::new(CelMap::from(entries.collect::<HashMap<_, _>>()))
         }
     }
 }

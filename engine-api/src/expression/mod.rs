@@ -3,7 +3,9 @@
 mod compile;
 mod conjuncts;
 mod interpreter;
+mod meter;
 mod operands;
+mod price;
 mod scope;
 mod template;
 
@@ -122,8 +124,14 @@ impl Expression {
     }
 
     fn failed(&self, reason: String) -> EvalError {
-        EvalError::Failed { expression: self.source().to_owned(), reason }
+        EvalError::Failed { expression: brief(self.source().to_owned()), reason: brief(reason) }
     }
+}
+
+/// An error may quote a value of any size, and is stored.
+fn brief(text: String) -> String {
+    const LONGEST: usize = 4_096;
+    if text.len() > LONGEST { format!("{}…", &text[..text.floor_char_boundary(LONGEST)]) } else { text }
 }
 
 impl From<&str> for Expression {

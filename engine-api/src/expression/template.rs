@@ -7,7 +7,7 @@ use schemars::{JsonSchema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::{EvalError, Expression, Lookup, Path, Scope};
+use crate::{EvalError, Excess, Expression, Lookup, Path, Scope, size::Room};
 
 /// A JSON value whose strings may embed expressions.
 ///
@@ -93,16 +93,20 @@ impl Template {
         }))
     }
 
-    /// The value, with every expression evaluated.
+    /// The value, with every expression evaluated. All that they put in must fit the [limits](Excess) of one value.
     pub fn render(&self, scope: &dyn Scope) -> Result<Value, EvalError> {
+        self.render_in(scope, &mut Room::default())
+    }
+
+    fn render_in(&self, scope: &dyn Scope, room: &mut Room) -> Result<Value, EvalError> {
         match &*self.0 {
             Node::Plain(value) => Ok(value.clone()),
             Node::Text { pieces, .. } => match pieces.as_slice() {
-                [Piece::Embedded(alone)] => alone.evaluate(scope),
-                pieces => pieces.iter().map(|piece| piece.text(scope)).collect::<Result<String, _>>().map(Value::from),
+                [Piece::Embedded(alone)] => embed(alone, scope, room),
+                pieces => pieces.iter().map(|it| it.text(scope, room)).collect::<Result<String, _>>().map(Value::from),
             },
-            Node::List(items) => items.iter().map(|item| item.render(scope)).collect(),
-            Node::Map(fields) => fields.render(scope),
+            Node::List(items) => items.iter().map(|item| item.render_in(scope, room)).collect(),
+            Node::Map(fields) => fields.render_in(scope, room),
         }
     }
 
@@ -114,9 +118,10 @@ impl Template {
     /// The same text in pieces, each with the expression that gave it, if one did: for escaping what was put in.
     pub fn render_pieces(&self, scope: &dyn Scope) -> Result<Vec<(String, Option<&Expression>)>, EvalError> {
         let Node::Text { pieces, .. } = &*self.0 else { return Ok(vec![(self.render_text(scope)?, None)]) };
+        let mut room = Room::default();
         let rendered = pieces.iter().map(|piece| match piece {
             Piece::Literal(text) => Ok((text.clone(), None)),
-            Piece::Embedded(expression) => Ok((into_text(expression.evaluate(scope)?), Some(expression))),
+            Piece::Embedded(expression) => Ok((piece.text(scope, &mut room)?.into_owned(), Some(expression))),
         });
         rendered.collect()
     }
@@ -124,18 +129,18 @@ impl Template {
     /// Renders what can be rendered, and says where the rest is.
     pub fn predict(&self, scope: &dyn Scope) -> Prediction {
         let mut unknown = Vec::new();
-        Prediction { value: self.predict_at(&Path::ROOT, scope, &mut unknown), unknown }
+        Prediction { value: self.predict_at(&Path::ROOT, scope, &mut Room::default(), &mut unknown), unknown }
     }
 
-    fn predict_at(&self, path: &Path, scope: &dyn Scope, unknown: &mut Vec<Path>) -> Value {
+    fn predict_at(&self, path: &Path, scope: &dyn Scope, room: &mut Room, unknown: &mut Vec<Path>) -> Value {
         match &*self.0 {
             Node::List(items) => items
                 .iter()
                 .enumerate()
-                .map(|(index, item)| item.predict_at(&path.join(index), scope, unknown))
+                .map(|(index, item)| item.predict_at(&path.join(index), scope, room, unknown))
                 .collect(),
-            Node::Map(fields) => fields.predict_at(path, scope, unknown),
-            Node::Plain(_) | Node::Text { .. } => self.render(scope).unwrap_or_else(|_| {
+            Node::Map(fields) => fields.predict_at(path, scope, room, unknown),
+            Node::Plain(_) | Node::Text { .. } => self.render_in(scope, room).unwrap_or_else(|_| {
                 unknown.push(path.clone());
                 Value::Null
             }),
@@ -185,12 +190,21 @@ impl Template {
 }
 
 impl Piece {
-    fn text(&self, scope: &dyn Scope) -> Result<Cow<'_, str>, EvalError> {
+    fn text(&self, scope: &dyn Scope, room: &mut Room) -> Result<Cow<'_, str>, EvalError> {
         match self {
             Piece::Literal(text) => Ok(text.into()),
-            Piece::Embedded(expression) => expression.evaluate(scope).map(|value| into_text(value).into()),
+            Piece::Embedded(expression) => embed(expression, scope, room).map(|value| into_text(value).into()),
         }
     }
+}
+
+/// A prediction goes on after an error, so nothing more is evaluated once the room is full.
+fn embed(expression: &Expression, scope: &dyn Scope, room: &mut Room) -> Result<Value, EvalError> {
+    let refuse = |excess: Excess| expression.failed(format!("the template's result {excess}"));
+    room.check().map_err(refuse)?;
+    let value = expression.evaluate(scope)?;
+    room.take(&value).map_err(refuse)?;
+    Ok(value)
 }
 
 fn into_text(value: Value) -> String {
@@ -333,17 +347,21 @@ impl TemplateMap {
 
     /// A JSON object with every template rendered.
     pub fn render(&self, scope: &dyn Scope) -> Result<Value, EvalError> {
-        self.iter().map(|(key, template)| Ok((key, template.render(scope)?))).collect()
+        self.render_in(scope, &mut Room::default())
+    }
+
+    fn render_in(&self, scope: &dyn Scope, room: &mut Room) -> Result<Value, EvalError> {
+        self.iter().map(|(key, template)| Ok((key, template.render_in(scope, room)?))).collect()
     }
 
     /// Renders what can be rendered, and says where the rest is.
     pub fn predict(&self, scope: &dyn Scope) -> Prediction {
         let mut unknown = Vec::new();
-        Prediction { value: self.predict_at(&Path::ROOT, scope, &mut unknown), unknown }
+        Prediction { value: self.predict_at(&Path::ROOT, scope, &mut Room::default(), &mut unknown), unknown }
     }
 
-    fn predict_at(&self, path: &Path, scope: &dyn Scope, unknown: &mut Vec<Path>) -> Value {
-        self.iter().map(|(key, template)| (key, template.predict_at(&path.join(key), scope, unknown))).collect()
+    fn predict_at(&self, path: &Path, scope: &dyn Scope, room: &mut Room, unknown: &mut Vec<Path>) -> Value {
+        self.iter().map(|(key, template)| (key, template.predict_at(&path.join(key), scope, room, unknown))).collect()
     }
 
     pub(crate) fn canonical(&self, rename: &dyn Fn(&str) -> String) -> Value {

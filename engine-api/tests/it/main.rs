@@ -2,6 +2,7 @@
 
 mod check;
 mod expression;
+mod limits;
 mod mind;
 mod plan;
 mod warnings;

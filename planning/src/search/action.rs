@@ -120,9 +120,11 @@ impl History<'_> {
     }
 }
 
-/// Rendering stops at the first value that is still to come, which would hide an error after it.
+/// Rendering stops at the first value that is still to come, which would hide an error after it. But only rendering
+/// shows a result that is too large.
 fn evaluable(template: &Template, scope: &dyn Scope) -> Result<(), Obstacle> {
-    template.expressions().try_for_each(|expression| match expression.evaluate(scope) {
+    let parts = template.expressions().map(|expression| expression.evaluate(scope));
+    parts.chain([template.render(scope)]).try_for_each(|result| match result {
         Ok(_) | Err(EvalError::NotYetKnown(_)) => Ok(()),
         Err(error) => Err(Obstacle::Unevaluable(error)),
     })

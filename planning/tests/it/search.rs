@@ -233,8 +233,8 @@ async fn the_reason_names_the_bound_that_ended_the_search() {
         "no plan: the search ended at its limit of 10 states"
     );
 
-    let double = json!({ "double": { "effects": { "text": "${context.text}${context.text}" } } });
-    let endless = plan(case(json!({ "text": "ab" }), double, "context.text == ''")).await;
+    let grow = json!({ "grow": { "effects": { "text": "${context.text}${context.more}" } } });
+    let endless = plan(case(json!({ "text": "ab", "more": "x".repeat(1 << 18) }), grow, "context.text == ''")).await;
     assert_eq!(endless, "no plan: the search ended at its limit of 128 MiB of predicted facts");
 }
 
