@@ -108,7 +108,7 @@ fn is_mentioned(before: &str, rest: &str) -> bool {
 /// How far the group that `text` opens reaches: to its closing bracket, or else to where it cannot go on.
 fn group_length(text: &str) -> usize {
     let wordy = is_wordy(text);
-    let (mut depth, mut in_string) = (0_usize, false);
+    let (mut depth, mut in_string, mut after_comma) = (0_usize, false, false);
     let mut characters = text.char_indices();
     while let Some((at, character)) = characters.next() {
         match character {
@@ -120,9 +120,10 @@ fn group_length(text: &str) -> usize {
             '}' | ']' => depth -= 1,
             '`' | '<' if text[at..].starts_with(FENCE) || text[at..].starts_with(END_THINK) => return at,
             // A bracket that a sentence leaves open ends with its line.
-            '\n' if wordy && depth == 1 && !text[..at].trim_end().ends_with(',') => return at,
+            '\n' if wordy && depth == 1 && !after_comma => return at,
             _ => {}
         }
+        after_comma = character == ',' || (after_comma && character.is_whitespace());
     }
     text.len()
 }
@@ -249,6 +250,11 @@ mod tests {
         for (end, _) in text.char_indices() {
             assert!(extract(&text[..end]).is_err(), "{}", &text[..end]);
         }
+    }
+
+    #[test]
+    fn a_long_run_of_blank_lines_is_read_once() {
+        assert_eq!(extract(&format!("{{a,{}", "\n".repeat(2_000_000))), Err("the reply holds no JSON".to_owned()));
     }
 
     #[test]

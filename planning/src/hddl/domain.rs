@@ -3,8 +3,8 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    Fault, NameError,
-    analysis::Analysis,
+    Fault, NameError, Text,
+    analysis::{Analysis, MAX_WORK},
     model::{Action, ActionId, Callee, Method, MethodId, ObjectId, Parameter, PredicateId, Task, TaskId, Term, TypeId},
     names::{Names, check_arity, undeclared},
     read,
@@ -22,7 +22,11 @@ impl Domain {
     /// Reads a domain, or says where its first fault is.
     pub fn parse(text: &str) -> Result<Domain, Fault> {
         let declared = read::domain(text)?;
-        Ok(Domain { analysis: Arc::new(Analysis::of(&declared)), declared: Arc::new(declared) })
+        let analysis = Analysis::of(&declared).ok_or_else(|| {
+            let message = format!("analysing these tasks takes more than the limit of {MAX_WORK} units of work");
+            Fault::at(Text::Domain, text, 0, message)
+        })?;
+        Ok(Domain { analysis: Arc::new(analysis), declared: Arc::new(declared) })
     }
 
     /// The name that it gives itself.

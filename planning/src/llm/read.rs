@@ -20,8 +20,14 @@ use super::{
 const KEYS: [&str; 5] = ["id", "do", "with", "after", "for_each"];
 /// A problem quotes the reply, which may be of any length.
 const MAX_PROBLEM_BYTES: usize = 500;
+/// Each part of a reply may be a problem, which takes a search for its hint and is sent back to the model.
+const MAX_PARTS_PER_STEP: usize = 400;
 
 pub(super) fn plan(job: Job<'_>, reply: Value, max_steps: usize) -> Result<Decomposition, Vec<String>> {
+    let most = max_steps.saturating_mul(MAX_PARTS_PER_STEP);
+    if parts(&reply) > most {
+        return Err(vec![format!("the plan has more than the limit of {most} values and references")]);
+    }
     let mut reader = Reader { job, referents: Referents::new(job), ids: Vec::new(), problems: Vec::new() };
     let steps = reader.steps(reply, max_steps).map_err(|problem| vec![problem])?;
     let nodes = reader.nodes(&steps);
@@ -49,6 +55,17 @@ pub(super) fn plan(job: Job<'_>, reply: Value, max_steps: usize) -> Result<Decom
     match job.request.has_failed(&expansion) {
         true => Err(vec!["this plan has already failed (use other capabilities, or other inputs)".to_owned()]),
         false => Ok(Decomposition::Planned(expansion)),
+    }
+}
+
+/// Text counts for its references, and for the JSON that it may hold in place of a `with` or a `for_each`.
+fn parts(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(parts).sum(),
+        Value::Object(fields) => fields.values().map(parts).sum(),
+        Value::String(text) if let Ok(held @ (Value::Array(_) | Value::Object(_))) = text.parse() => parts(&held),
+        Value::String(text) => text.matches("${").count(),
+        _ => 0,
     }
 }
 

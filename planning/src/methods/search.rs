@@ -7,8 +7,8 @@ use std::{collections::HashMap, ops::ControlFlow, sync::Arc};
 
 use planwright_common_spi::{Decomposition, DecompositionRequest};
 use planwright_engine_api::{
-    Assumption, Capability, CompoundTask, DagPlan, Definition, EvalError, Expansion, FinishedStep, MAX_TASK_DEPTH,
-    Method, PlanNode, Prediction, Risk, Scope, TaskName, TaskNode,
+    Assumption, Capability, CompoundTask, DagPlan, Definition, EvalError, Excess, Expansion, FinishedStep,
+    MAX_TASK_DEPTH, Method, PlanNode, Prediction, Risk, Scope, TaskName, TaskNode,
 };
 
 use super::{
@@ -42,6 +42,8 @@ struct Frame<'a> {
     assumes: Vec<Assumption>,
     /// The method in use. None while choosing, and for a task that is left until it is ready.
     chosen: Option<Expansion>,
+    /// The steps of its plan, and of those of all earlier frames.
+    steps: usize,
     mark: usize,
     /// When the search came out at its end, by the forecast's clock.
     passed: Option<u64>,
@@ -86,6 +88,10 @@ impl<'a> Search<'a> {
             Move::Backtrack if self.frames.is_empty() => {
                 return ControlFlow::Break(Decomposition::NoPlan(std::mem::take(&mut self.reasons)));
             }
+            // To try other methods would be to count this far again for each of them.
+            Move::Visit { frame, rank: 0 } if let Some(excess) = Excess::of_steps(self.frames[frame].steps) => {
+                return ControlFlow::Break(Decomposition::no_plan(format!("the plan {excess}")));
+            }
             Move::Visit { frame: 0, rank } if rank == self.frames[0].len() => {
                 let plan = self.assemble();
                 if !self.request.unmet.iter().any(|unmet| plan.follows(unmet)) {
@@ -107,7 +113,9 @@ impl<'a> Search<'a> {
 
     fn choose(&mut self) -> Move {
         let at = self.frames.len() - 1;
+        let earlier = self.frames[..at].last().map_or(0, |frame| frame.steps);
         let frame = &mut self.frames[at];
+        frame.steps = earlier;
         let Some(method) = frame.methods.get(frame.tried) else {
             self.frames.pop();
             return Move::Backtrack;
@@ -136,6 +144,7 @@ impl<'a> Search<'a> {
                 let frame = &mut self.frames[at];
                 let own = method.when.clone().map(|guard| Assumption::new(guard, true));
                 expansion.assumes = frame.assumes.iter().cloned().chain(own).collect();
+                frame.steps += expansion.nodes().len();
                 frame.chosen = Some(expansion);
                 Move::Visit { frame: at, rank: 0 }
             }
@@ -344,7 +353,19 @@ impl<'a> Frame<'a> {
         params: Prediction,
         mark: usize,
     ) -> Self {
-        Frame { task, methods, parent, depth, params, mark, tried: 0, assumes: Vec::new(), chosen: None, passed: None }
+        Frame {
+            task,
+            methods,
+            parent,
+            depth,
+            params,
+            mark,
+            tried: 0,
+            assumes: Vec::new(),
+            chosen: None,
+            steps: 0,
+            passed: None,
+        }
     }
 
     /// The method that was considered last.

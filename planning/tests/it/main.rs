@@ -4,6 +4,7 @@ mod decomposer;
 mod hddl;
 mod hddl_strategy;
 mod intents;
+mod limits;
 mod llm;
 mod methods;
 mod recall;

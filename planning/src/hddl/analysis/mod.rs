@@ -47,8 +47,12 @@ pub(super) struct Summary {
     size: u32,
 }
 
+/// A task's summary holds those of all the tasks below it, so the work can grow with the cube of a domain's size.
+pub(super) const MAX_WORK: usize = 200_000_000;
+
 impl Analysis {
-    pub(super) fn of(declared: &Declarations) -> Analysis {
+    /// None, if that takes more than [`MAX_WORK`].
+    pub(super) fn of(declared: &Declarations) -> Option<Analysis> {
         let action = |(_, action)| Summary {
             effects: effects::of_action(action),
             needs: Some(needs::of_action(action)),
@@ -65,12 +69,19 @@ impl Analysis {
             ],
             actions: declared.actions.iter().map(action).collect(),
         };
-        summaries.settle(declared, effects::of_task, |summary| &mut summary.effects);
-        summaries.settle(declared, needs::of_task, |summary| &mut summary.needs);
-        summaries.settle(declared, landmarks::of_task, |summary| &mut summary.landmarks);
-        summaries.settle(declared, size_of_task, |summary| &mut summary.size);
+        let mut work = MAX_WORK;
+        summaries.settle(declared, effects::of_task, |summary| &mut summary.effects, &mut work)?;
+        summaries.settle(declared, needs::of_task, |summary| &mut summary.needs, &mut work)?;
+        summaries.settle(declared, landmarks::of_task, |summary| &mut summary.landmarks, &mut work)?;
+        summaries.settle(declared, size_of_task, |summary| &mut summary.size, &mut work)?;
         let recipes = declared.methods.iter().map(|(_, method)| Recipe::of_method(method, declared, &summaries));
-        Analysis { recipes: recipes.collect(), summaries }
+        Some(Analysis { recipes: recipes.collect(), summaries })
+    }
+}
+
+impl Summary {
+    fn entries(&self) -> usize {
+        self.effects.len() + self.needs.as_ref().map_or(0, Vec::len) + self.landmarks.as_ref().map_or(0, Vec::len)
     }
 }
 
@@ -87,13 +98,15 @@ impl Summaries {
         self.made[usize::from(*holds)].contains(atom.predicate.index())
     }
 
-    /// Recomputes one field of the tasks' summaries, each from those of its subtasks, until none changes.
+    /// Recomputes one field of the tasks' summaries, each from those of its subtasks, until none changes or the
+    /// `work` is used up.
     fn settle<T: PartialEq>(
         &mut self,
         declared: &Declarations,
         compute: fn(TaskId, &Declarations, &Summaries) -> T,
         field: fn(&mut Summary) -> &mut T,
-    ) {
+        work: &mut usize,
+    ) -> Option<()> {
         let mut callers = vec![Vec::new(); self.tasks.len()];
         for (_, method) in declared.methods.iter() {
             for subtask in &method.network.subtasks {
@@ -106,6 +119,7 @@ impl Summaries {
         let mut is_queued = vec![true; queue.len()];
         while let Some(task) = queue.pop_front() {
             is_queued[task.index()] = false;
+            *work = work.checked_sub(self.work_for(task, declared))?;
             let value = compute(task, declared, self);
             let known = field(&mut self.tasks[task.index()]);
             if *known != value {
@@ -114,6 +128,15 @@ impl Summaries {
                 queue.extend(waking.filter(|caller| !std::mem::replace(&mut is_queued[caller.index()], true)));
             }
         }
+        Some(())
+    }
+
+    /// Each entry of each subtask is copied, and compared with those that have been kept.
+    fn work_for(&self, task: TaskId, declared: &Declarations) -> usize {
+        let subtasks = declared.tasks[task].methods.iter().flat_map(|&it| &declared.methods[it].network.subtasks);
+        let entries = subtasks.map(|subtask| self.of(subtask.callee).entries());
+        let (all, most) = entries.fold((0, 0), |(all, most), entries| (all + 1 + entries, entries.max(most)));
+        all.saturating_mul(16 + most)
     }
 }
 

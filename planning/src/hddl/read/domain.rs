@@ -14,6 +14,9 @@ use crate::hddl::{
     types::Types,
 };
 
+/// Each type has a bit for every other.
+const MAX_TYPES: usize = 10_000;
+
 pub(in crate::hddl) fn domain(text: &str) -> Result<Declarations, Fault> {
     let tape = Tape::read(Text::Domain, text)?;
     let keys = [":requirements", ":types", ":constants", ":predicates", ":task", ":method", ":action"];
@@ -22,6 +25,11 @@ pub(in crate::hddl) fn domain(text: &str) -> Result<Declarations, Fault> {
     let mut hierarchy = Vec::new();
     for section in definition.sections(":types") {
         for entry in typed_list(section)? {
+            if hierarchy.len() == MAX_TYPES {
+                return Err(entry
+                    .place
+                    .fault(format_args!("a domain may declare {MAX_TYPES} types, and this is one more")));
+            }
             hierarchy.push((entry.plain_name()?, entry.kind_name()));
         }
     }
