@@ -168,7 +168,11 @@ impl Secrets {
 
     /// A server's words, fit for an error and with no secret.
     pub(crate) fn quote(&self, text: &str) -> String {
-        excerpt(&self.hide(text))
+        const CONSIDERED: usize = 64 << 10;
+        match text.split_at(text.floor_char_boundary(CONSIDERED)) {
+            (whole, "") => excerpt(&self.hide(whole)),
+            (start, _) => excerpt(&self.hide(&format!("{start}…"))),
+        }
     }
 }
 
@@ -176,7 +180,7 @@ impl Secrets {
 pub(crate) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 500;
     let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let line = words.collect::<Vec<_>>().join(" ");
+    let line = words.take(LONGEST).collect::<Vec<_>>().join(" ");
     match line.char_indices().nth(LONGEST) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,

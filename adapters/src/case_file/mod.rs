@@ -84,7 +84,7 @@ impl CaseFile {
     ///
     /// # Errors
     ///
-    /// If it cannot be read, is not well-formed, or is beyond a limit: 64 MiB, 5,000,000 values or 100 levels, with
+    /// If it cannot be read, is not well-formed, or is beyond a limit: 64 MiB, 2,000,000 values or 100 levels, with
     /// its aliases written out.
     pub fn open(path: impl AsRef<Path>) -> Result<CaseFile, LoadError> {
         let path = path.as_ref();

@@ -13,8 +13,8 @@ use super::{
     tree::{Content, Document, Entries, Entry, Node, Span},
 };
 
-/// Room for 100,000 steps of 50 keys and values each.
-const MAX_VALUES: usize = 5_000_000;
+/// Room for 100,000 steps of 20 keys and values each, and no more than can be decoded in 1 GiB.
+const MAX_VALUES: usize = 2_000_000;
 
 pub(super) fn parse(source: &Source) -> Result<Document, LoadError> {
     let mut builder = Builder {

@@ -8,14 +8,14 @@ use std::{
 
 use planwright_common_spi::WorkError;
 use tokio::{
-    io::AsyncReadExt,
-    process::{self, ChildStderr, ChildStdin, ChildStdout},
+    io::{AsyncReadExt, DuplexStream},
+    process::{self, ChildStderr, ChildStdin},
     sync::watch,
     time::timeout,
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use super::settings::Settings;
+use super::{settings::Settings, sieve::sieve};
 use crate::workers::{
     group::Group,
     program::{self, Program},
@@ -40,7 +40,7 @@ impl Child {
         settings: &Settings,
         stop: &CancellationToken,
         tasks: &TaskTracker,
-    ) -> Result<(Child, (ChildStdout, ChildStdin)), WorkError> {
+    ) -> Result<(Child, (DuplexStream, ChildStdin)), WorkError> {
         let program = Program::new(&settings.spec.command, &settings.spec.env, settings.folder.clone());
         let program = program.map_err(WorkError::Failed)?;
         let (name, mut command) = program.command(&settings.scope())?;
@@ -54,6 +54,8 @@ impl Child {
         };
         let (tell, seen) = watch::channel(Seen::default());
         tasks.spawn(attend(process, group, stderr, tell, stop.clone()));
+        let (stdout, pass_on) = sieve(stdout);
+        tasks.spawn(stop.clone().run_until_cancelled_owned(pass_on));
         Ok((Child(seen), (stdout, stdin)))
     }
 

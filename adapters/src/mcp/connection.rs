@@ -13,7 +13,7 @@ use rmcp::{
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::{child::Child, remote, settings::Settings};
+use super::{child::Child, remote, settings::Settings, sieve};
 use crate::{http::excerpt, workers::program::ending};
 
 /// How long a server that is in doubt has to answer a ping.
@@ -68,6 +68,9 @@ impl Connection {
     /// What a request's error means for the work that it asked for.
     pub(super) async fn explain(&self, settings: &Settings, error: ServiceError) -> WorkError {
         match (error, &self.child) {
+            (ServiceError::McpError(error), _) if error.code == sieve::REFUSED => {
+                WorkError::Unknown(settings.say(excerpt(&error.message)))
+            }
             (ServiceError::McpError(error), child) => {
                 let reason = settings.say(format_args!("answered error {}: {}", error.code.0, excerpt(&error.message)));
                 // On HTTP, rmcp itself gives this answer to a request whose session expired under it.

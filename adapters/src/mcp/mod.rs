@@ -9,6 +9,7 @@ mod discover;
 mod remote;
 mod server;
 mod settings;
+mod sieve;
 mod start;
 mod tool;
 mod worker;

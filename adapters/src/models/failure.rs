@@ -5,7 +5,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use planwright_engine_api::Period;
+use planwright_engine_api::{Excess, Period};
 use reqwest::{StatusCode, header::HeaderMap};
 use serde_json::Value;
 
@@ -101,8 +101,12 @@ impl Failure {
     }
 
     pub(super) fn too_large(limit: usize) -> Self {
-        let what = format!("sent more than {} MiB", limit >> 20);
+        let what = format!("sent more than the limit of {} MiB", limit >> 20);
         Failure { remedy: Remedy::MendSettings, what, detail: String::new() }
+    }
+
+    pub(super) fn excessive(excess: Excess) -> Self {
+        Failure { remedy: Remedy::MendSettings, what: format!("sent JSON that {excess}"), detail: String::new() }
     }
 
     /// The same failure, fit to be shown.

@@ -3,6 +3,7 @@
 use planwright_common_spi::{ModelRequest, Stop, Tool, ToolCall, Utterance};
 use planwright_engine_api::ModelSpec;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName};
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::{
@@ -148,7 +149,8 @@ fn add_piece(index: u64, piece: ToolCall, draft: &mut Draft) {
 fn is_another(call: &ToolCall, piece: &ToolCall) -> bool {
     let both_named = !call.name.is_empty() && !piece.name.is_empty();
     let other_id = !piece.id.is_empty() && piece.id != call.id;
-    let more_after_whole = || !piece.arguments.is_empty() && serde_json::from_str::<Value>(&call.arguments).is_ok();
+    let more_after_whole =
+        || !piece.arguments.is_empty() && serde_json::from_str::<IgnoredAny>(&call.arguments).is_ok();
     both_named && (other_id || piece.name != call.name || more_after_whole())
 }
 

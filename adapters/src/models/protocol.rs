@@ -1,7 +1,7 @@
 //! What a wire format must do. It is all pure.
 
 use planwright_common_spi::ModelRequest;
-use planwright_engine_api::ModelSpec;
+use planwright_engine_api::{Excess, ModelSpec};
 use reqwest::header::{HeaderMap, HeaderName};
 use serde_json::Value;
 
@@ -77,6 +77,9 @@ impl Cap {
 
 /// Parses a reply or an event, unless it is a report of an error, which both protocols may send under a 200.
 pub(super) fn parse(data: &str) -> Result<Value, Failure> {
+    if let Some(excess) = Excess::of_json(data) {
+        return Err(Failure::excessive(excess));
+    }
     let value: Value = serde_json::from_str(data).map_err(|_| Failure::nonsense(data))?;
     if value["error"].is_null() { Ok(value) } else { Err(Failure::reported(&value)) }
 }

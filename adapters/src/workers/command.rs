@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 use planwright_common_spi::{Job, WorkError, Worker};
+use planwright_engine_api::Excess;
 use serde_json::Value;
 
 use super::{
@@ -48,6 +49,9 @@ fn output(program: &str, stdout: &[u8]) -> Result<Value, WorkError> {
         let at = error.valid_up_to();
         WorkError::Unknown(format!("the output of `{program}` is not UTF-8 at byte {at}; encode binary data as text"))
     })?;
+    if let Some(excess) = Excess::of_json(text) {
+        return Err(WorkError::Unknown(format!("the output of `{program}` {excess}")));
+    }
     let line = text.strip_suffix("\r\n").or_else(|| text.strip_suffix('\n')).unwrap_or(text);
     Ok(serde_json::from_str(text).unwrap_or_else(|_| line.into()))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use percent_encoding::{CONTROLS, utf8_percent_encode};
 use planwright_common_spi::{Job, WorkError, Worker};
-use planwright_engine_api::HttpSpec;
+use planwright_engine_api::{Excess, HttpSpec};
 use reqwest::{
     Method, Response, StatusCode,
     header::{ACCEPT, CONTENT_TYPE},
@@ -74,6 +74,9 @@ async fn output(call: &str, response: Response) -> Result<Value, WorkError> {
     })?;
     match String::from_utf8(body) {
         Ok(text) if text.is_empty() => Ok(Value::Null),
+        Ok(text) if let Some(excess) = Excess::of_json(&text) => {
+            Err(WorkError::Unknown(format!("the answer to {call} {excess}")))
+        }
         Ok(text) => Ok(serde_json::from_str(&text).unwrap_or_else(|_| text.into())),
         Err(_) => Err(WorkError::Unknown(format!("{call} answered with a body that is not UTF-8"))),
     }

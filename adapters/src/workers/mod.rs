@@ -38,7 +38,7 @@ use prompt::PromptWorker;
 /// | exits 75, or cannot start for want of memory, processes or files | [`WorkError::TryAgain`] |
 /// | exits otherwise | [`WorkError::Failed`], with the last 4 KiB of stderr |
 /// | cannot start | [`WorkError::Failed`] |
-/// | is killed by a signal, or writes more than 16 MiB or anything but UTF-8 to stdout | [`WorkError::Unknown`] |
+/// | is killed by a signal, or writes to stdout more than 16 MiB, JSON beyond the limits of a value, or anything but UTF-8 | [`WorkError::Unknown`] |
 ///
 /// On Unix a command has a process group of its own, which is killed if the attempt is dropped or this process dies.
 /// What a command leaves running when it exits by itself is left alone.
@@ -50,7 +50,7 @@ use prompt::PromptWorker;
 /// | 2xx | answers the body: null if it is empty, JSON if it parses, else text |
 /// | 429, 503, or no connection | [`WorkError::TryAgain`] |
 /// | another 4xx, or a redirect, which is never followed | [`WorkError::Failed`] |
-/// | another 5xx, 303, a broken connection, or a body of more than 16 MiB or not in UTF-8 | [`WorkError::Unknown`] |
+/// | another 5xx, 303, a broken connection, or a body that would be refused on stdout | [`WorkError::Unknown`] |
 ///
 /// A prompt goes to the job's model, under its agent's instructions and the job's personality. The job's memories
 /// follow it, unless it names `memories` itself. With an `output` schema the output is the JSON in the reply, and a

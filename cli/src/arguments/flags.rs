@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use planwright_runtime::Excess;
 use serde_json::Value;
 
 #[derive(Debug, Args)]
@@ -82,6 +83,9 @@ pub(crate) enum Format {
 }
 
 pub(super) fn json(text: &str) -> Result<Value, String> {
+    if let Some(excess) = Excess::of_json(text) {
+        return Err(format!("this {excess}"));
+    }
     serde_json::from_str(text)
         .map_err(|error| format!("this is not JSON ({error}); text needs its quotes, as in '\"paid\"'"))
 }

@@ -12,6 +12,7 @@ mod domains;
 mod example;
 mod hddl;
 mod interrupt;
+mod limits;
 mod memory;
 mod model;
 mod models;

@@ -13,7 +13,8 @@ use planwright_common_spi::{
     Decomposed, Decomposition, DecompositionRequest, GoalDecomposer, GoalFormationStrategy, Model, ModelReply,
     ModelRequest, ReflectionStrategy, WorkError, Worker,
 };
-use planwright_engine_api::{Expansion, ModelName, Period, StrategyId, TaskNode};
+use planwright_engine_api::{Excess, Expansion, ModelName, Period, StrategyId, TaskNode};
+use serde_json::Value;
 use tokio::time::timeout;
 
 use super::{Audience, Hired, Librarian, Link, Post};
@@ -44,7 +45,7 @@ pub(super) async fn work(worker: Option<Arc<dyn Worker>>, Work { capability, job
         result = timeout(capability.effective_timeout().duration(), attempt) => match result {
             Ok(Ok(result)) => {
                 unless_it_ends.disarm();
-                result.into()
+                within_limits(result).into()
             }
             Ok(Err(panic)) => Outcome::Error(WorkError::unknown(format_args!("the worker panicked: {}", words(&*panic)))),
             // The worker's future has been dropped by now.
@@ -52,6 +53,43 @@ pub(super) async fn work(worker: Option<Arc<dyn Worker>>, Work { capability, job
         },
         // To stop any other step would leave it in doubt.
         () = link.stopped(), if capability.is_repeatable() => Outcome::Interrupted,
+    }
+}
+
+/// The work was done, so an output that is refused must not count as a failure after which it could be done again.
+fn within_limits(result: Result<Value, WorkError>) -> Result<Value, WorkError> {
+    match result {
+        Ok(output) => match Excess::of(&output) {
+            Some(excess) => {
+                dismantle(output);
+                Err(WorkError::Unknown(format!("the output {excess}")))
+            }
+            None => Ok(output),
+        },
+        Err(WorkError::TryAgain(reason)) => Err(WorkError::TryAgain(brief(&reason))),
+        Err(WorkError::Failed(reason)) => Err(WorkError::Failed(brief(&reason))),
+        Err(WorkError::Unknown(reason)) => Err(WorkError::Unknown(brief(&reason))),
+    }
+}
+
+/// A value is dropped by recursion, so a very deep one would overflow the stack.
+fn dismantle(value: Value) {
+    let mut pending = vec![value];
+    while let Some(value) = pending.pop() {
+        let holds_others = |value: &Value| value.is_array() || value.is_object();
+        match value {
+            Value::Array(items) => pending.extend(items.into_iter().filter(holds_others)),
+            Value::Object(fields) => pending.extend(fields.into_values().filter(holds_others)),
+            _ => {}
+        }
+    }
+}
+
+fn brief(reason: &str) -> String {
+    const MAX_BYTES: usize = 64 << 10;
+    match reason.split_at(reason.floor_char_boundary(MAX_BYTES)) {
+        (whole, "") => whole.to_owned(),
+        (start, _) => format!("{start}… (cut at the limit of {} KiB)", MAX_BYTES >> 10),
     }
 }
 
@@ -122,6 +160,7 @@ fn as_written(request: &DecompositionRequest) -> Decomposition {
     }
 }
 
-fn words(panic: &(dyn Any + Send)) -> &str {
-    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
+fn words(panic: &(dyn Any + Send)) -> String {
+    let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    brief(message.unwrap_or("no message"))
 }

@@ -48,6 +48,7 @@ impl Model for Recorder {
                 return Err(ModelError::OverBudget(limit));
             }
             let result = model.complete(request).instrument(tracing::debug_span!("model", %name, ordinal)).await;
+            let result = result.and_then(|reply| within_limit(reply, name));
             let reply = result.clone().map(Arc::new).map_err(|error| error.to_string());
             self.tell(Payload::Answered { item, base, call, reply }).await;
             match result {
@@ -63,6 +64,17 @@ impl Model for Recorder {
             }
         })
     }
+}
+
+fn within_limit(reply: ModelReply, model: &ModelName) -> Result<ModelReply, ModelError> {
+    /// About a million tokens.
+    const MAX_BYTES: usize = 4 << 20;
+    let calls = reply.calls.iter().map(|it| size_of_val(it) + it.id.len() + it.name.len() + it.arguments.len());
+    if reply.text.len() + reply.reasoning.len() + calls.sum::<usize>() > MAX_BYTES {
+        let limit = MAX_BYTES >> 20;
+        return Err(ModelError::Rejected(format!("the reply of `{model}` is longer than the limit of {limit} MiB")));
+    }
+    Ok(reply)
 }
 
 impl Recorder {

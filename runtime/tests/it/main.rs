@@ -16,6 +16,7 @@ mod generated;
 #[cfg(feature = "planning")]
 mod hddl;
 mod human;
+mod limits;
 mod loops;
 mod memory;
 #[cfg(feature = "planning")]

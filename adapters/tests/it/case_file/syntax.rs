@@ -121,7 +121,7 @@ fn bombs_are_refused_by_the_name_of_a_limit() {
         problems("- ".repeat(1_000_000)),
     ];
     assert_snapshot!(found.join("\n"), @r"
-    10:27 Syntax: with its aliases written out, the file is larger than the limit of 5000000 values | repeat less, or keep large data in a file of its own
+    10:12 Syntax: with its aliases written out, the file is larger than the limit of 2000000 values | repeat less, or keep large data in a file of its own
     6:37 Syntax: with its aliases written out, the file is larger than the limit of 64 MiB | repeat less, or keep large data in a file of its own
     102:14 Syntax: lists and maps nest deeper than the limit of 100 levels | flatten the value, or give it as text
     1:256 Syntax: lists and maps nest deeper than the limit of 100 levels | flatten the value, or give it as text
