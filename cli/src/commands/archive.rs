@@ -17,7 +17,7 @@ use crate::{
     show::{self, Stream, note, one_line, print, print_json},
 };
 
-const LARGEST_IMPORT: u64 = 1 << 30;
+const LARGEST_IMPORT: u64 = 256 << 20;
 
 impl Invocation {
     pub(super) async fn fork(&self, Fork { id, at, new_id, driving }: Fork) -> Result<Exit, Failure> {
@@ -78,7 +78,7 @@ fn read(file: &Path) -> io::Result<String> {
     let (mut source, mut text) = (source.take(LARGEST_IMPORT), String::new());
     source.read_to_string(&mut text)?;
     match source.limit() {
-        0 => Err(io::Error::other(format!("it is larger than the limit of {} GiB", LARGEST_IMPORT >> 30))),
+        0 => Err(io::Error::other(format!("it is larger than the limit of {} MiB", LARGEST_IMPORT >> 20))),
         _ => Ok(text),
     }
 }

@@ -93,6 +93,7 @@ fn files_are_refused_before_they_fill_the_memory() {
         ("check aliases.yaml", "the limit of 2000000 values"),
         ("check values.json", "the limit of 2000000 values"),
         ("check deep.json", "the limit of 100 levels"),
+        ("import /dev/zero", "the limit of 256 MiB"),
         ("check domain.yaml", "the limit of 64 MiB"),
         ("check case.yaml --input @/dev/zero", "the limit of 64 MiB"),
         ("check case.yaml --input @aliases.yaml", "the limit of 2000000 values"),
@@ -122,6 +123,22 @@ fn plans_are_refused_for_their_steps_and_their_depth() {
     ] {
         let sandbox = case(json!({ "tasks": tasks, "goals": goal(steps) }));
         assert_names(&capped(&sandbox, "run case.yaml").exits(exit).to_string(), limit);
+    }
+}
+
+#[test]
+fn loops_stop_at_the_limit_on_steps() {
+    let each = |target, items: usize| json!([{ "do": target, "for_each": format!("${{lists.range({items})}}") }]);
+    // No pass ever ends, so the second of the inner loops is one too many.
+    let capabilities = json!({ "wait": { "worker": { "wait": { "event": "never" } } } });
+    let mut inner = each("wait", 125_000);
+    inner[0]["parallel"] = json!(1);
+    let tasks = json!({ "row": { "methods": [{ "name": "m", "steps": inner }] } });
+    for (steps, exit) in [(each("sound", 250_000), 1), (each("row", 2), 3)] {
+        let sandbox =
+            case(json!({ "capabilities": capabilities, "tasks": tasks, "goals": { "g": { "steps": steps } } }));
+        capped(&sandbox, "run case.yaml --id c --quiet").exits(exit);
+        assert_names(&capped(&sandbox, "log c").stdout, "the case has more than the limit of 250000 steps");
     }
 }
 

@@ -1,9 +1,7 @@
 //! What people say to a case.
 
 use planwright_common_spi::CaseStatus;
-use planwright_engine_api::{
-    AgentDescriptor, AgentName, Definition, MAX_VALUE_DEPTH, RequestId, Timestamp, nests_too_deep,
-};
+use planwright_engine_api::{AgentDescriptor, AgentName, Definition, Excess, RequestId, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -241,8 +239,8 @@ impl Message {
             Message::Signal(ExternalSignal { name, data, .. }) => match (ended, state.signals.listener(name)) {
                 (Some(status), _) => Err(Refusal::Ended(status)),
                 (None, Some(step)) => usable(state, step, data),
-                (None, None) if nests_too_deep(data) => {
-                    Err(Refusal::UnusableOutput(format!("the data nests more than {MAX_VALUE_DEPTH} levels deep")))
+                (None, None) if let Some(excess) = Excess::of(data) => {
+                    Err(Refusal::UnusableOutput(format!("the data {excess}")))
                 }
                 (None, None) => Ok(()),
             },

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use planwright_engine_api::{
-    AgentName, CapabilityName, Definition, Fact, GoalName, MAX_VALUE_DEPTH, RequestId, nests_too_deep,
-};
+use planwright_engine_api::{AgentName, CapabilityName, Definition, Excess, Fact, GoalName, RequestId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -96,12 +94,10 @@ impl Observation {
         if let Some((act, _)) = self.outcome.as_ref().filter(|(act, _)| act.agent != *agent) {
             return Err(Refusal::AnothersAct { told: agent.clone(), actor: act.agent.clone() });
         }
-        match (definition.agents.get(agent), self.facts.iter().find(|(_, value)| nests_too_deep(value))) {
+        match (definition.agents.get(agent), self.facts.iter().find_map(|(key, it)| Some((key, Excess::of(it)?)))) {
             (None, _) => Err(Refusal::UnknownAgent(agent.clone())),
             (Some(descriptor), _) if !descriptor.ticks => Err(Refusal::NoClock(agent.clone())),
-            (_, Some((key, _))) => {
-                Err(Refusal::UnusableOutput(format!("the fact `{key}` nests more than {MAX_VALUE_DEPTH} levels deep")))
-            }
+            (_, Some((key, excess))) => Err(Refusal::UnusableOutput(format!("the fact `{key}` {excess}"))),
             (Some(_), None) => Ok(()),
         }
     }

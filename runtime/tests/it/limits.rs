@@ -1,12 +1,12 @@
 //! Workers and models that are code, and give too much.
 
 use planwright_runtime::{
-    Capability, Definition, Engine, Goal, Job, ModelReply, Report, Say, Step, StepStatus, WorkError, Worker,
-    async_trait, testing::ScriptedModel,
+    Capability, Definition, Engine, ExternalSignal, Goal, Job, ModelReply, Report, Say, Step, StepStatus, WorkError,
+    Worker, async_trait, testing::ScriptedModel,
 };
 use serde_json::{Value, json};
 
-use crate::world::{case, play_with};
+use crate::world::{case, flow, play, play_with};
 
 struct Flood(fn() -> Result<Value, WorkError>);
 
@@ -65,6 +65,15 @@ async fn a_reply_past_the_limit_is_neither_used_nor_stored() {
         let played = play_with(json!({}), case().say(Say::new("Hello.")), |builder| builder.model("m", model)).await;
         assert!(played.report.reason.as_ref().unwrap().contains("the reply of `m` is longer than the limit of 4 MiB"));
         assert!(played.world.called().is_empty() && played.engine.export("c").await.unwrap().len() < 10_000);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_data_of_a_signal_is_held_to_the_limits_whether_or_not_it_is_awaited() {
+    let played = play(flow(json!([{ "do": "hook", "with": { "event": "awaited" } }]))).await;
+    for name in ["awaited", "early"] {
+        let refusal = played.refusal(ExternalSignal::new(name).data(vec![0; 1_000_000])).await;
+        assert!(refusal.contains("has more than the limit of 1000000 values"), "{refusal}");
     }
 }
 

@@ -4,7 +4,7 @@ use std::{fmt::Display, sync::Arc};
 
 use planwright_common_spi::Suggestion;
 use planwright_engine_api::{
-    Capability, ErrorKind, Expansion, Likeness, Note, PlanCheck, Scope, StepError, Timestamp, Variable,
+    Capability, ErrorKind, Excess, Expansion, Likeness, Note, PlanCheck, Scope, StepError, Timestamp, Variable,
 };
 use serde_json::Value;
 
@@ -14,7 +14,7 @@ use super::{
     subject::Subject,
     turn,
 };
-use crate::kernel::{Event, ItemId, State};
+use crate::kernel::{Event, ItemId, State, state::Kind};
 
 pub(super) fn decide(
     state: &State,
@@ -40,7 +40,11 @@ pub(super) fn decide(
             .map_or(Ok(()), Err),
         Proposal::Heed(Suggestion::Plan { expansion, .. }) => within_revisions(state, question)
             .and_then(|()| sound(state, question, expansion))
+            .and_then(|()| within_steps(state, item, expansion.nodes().len()))
             .and_then(|()| changes_something(state, question, expansion)),
+        Proposal::Enter { input } if state[item].kind == Kind::Each => {
+            within_steps(state, item, input.as_array().map_or(0, Vec::len))
+        }
         // In a world that moves, the same call may well end another way.
         Proposal::Heed(Suggestion::Calls { .. }) if state.takes_ticks(item) => Ok(()),
         // Each call that is left comes here again, as an action.
@@ -127,6 +131,12 @@ fn within_revisions(state: &State, question: &Question) -> Result<(), StepError>
         true => Err(StepError::failed(format_args!("the goal has reached `limits.revisions` ({limit})"))),
         false => Ok(()),
     }
+}
+
+/// Loops, and tasks that are decomposed as they run, can multiply. The case of an agent that ticks grows for ever.
+fn within_steps(state: &State, item: ItemId, more: usize) -> Result<(), StepError> {
+    let earlier = if state.agent_of(item).ticks() { 0 } else { state.items.len() - state.goals.len() };
+    Excess::of_steps(earlier + more).map_or(Ok(()), |excess| Err(StepError::failed(format_args!("the case {excess}"))))
 }
 
 fn within_turns(state: &State, item: ItemId) -> Result<(), StepError> {

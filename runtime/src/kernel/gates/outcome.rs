@@ -4,8 +4,8 @@ use std::{fmt::Display, sync::Arc, time::Duration};
 
 use planwright_common_spi::WorkError;
 use planwright_engine_api::{
-    Capability, ErrorKind, EvalError, MAX_VALUE_DEPTH, Memory, Note, Remember, Scope, StepError, Template, Variable,
-    nests_too_deep,
+    Capability, ErrorKind, EvalError, Excess, MAX_VALUE_DEPTH, Memory, Note, Remember, Scope, StepError, Template,
+    Variable, nests_too_deep,
 };
 use serde_json::{Map, Value};
 
@@ -151,8 +151,8 @@ fn failure(state: &State, item: ItemId, error: StepError, output: Option<Arc<Val
 }
 
 pub(in crate::kernel) fn unusable_output(state: &State, item: ItemId, output: &Value) -> Option<String> {
-    if nests_too_deep(output) {
-        return Some(format!("the output nests more than {MAX_VALUE_DEPTH} levels deep"));
+    if let Some(excess) = Excess::of(output) {
+        return Some(format!("the output {excess}"));
     }
     let violations: Vec<_> =
         state.capability(item)?.output.as_ref()?.violations(output).iter().map(ToString::to_string).collect();
