@@ -88,11 +88,11 @@ impl Schema {
                     ..=MAX_SEARCHED => Vec::from_iter(validator.iter_errors(value)),
                     _ => Vec::from_iter(validator.validate(value).err()),
                 };
-                let certain = errors.iter().filter_map(|error| {
-                    let violation = Violation::new(error, value, unknown);
-                    (!unknown.iter().any(|place| may_mend(place, &violation.path, error))).then_some(violation)
+                let certain = errors.iter().filter(|error| {
+                    let at = follow_pointer(error.instance_path().as_str(), value);
+                    !unknown.iter().any(|place| may_mend(place, &at, error))
                 });
-                certain.take(MAX_VIOLATIONS).collect()
+                certain.take(MAX_VIOLATIONS).map(|error| Violation::new(error, value, unknown)).collect()
             }
             Err(fault) => {
                 vec![Violation { path: Path::ROOT, message: format!("the schema is faulty: {fault}"), absent: None }]
@@ -128,8 +128,8 @@ fn may_mend(place: &Path, at: &Path, error: &ValidationError<'_>) -> bool {
             | Kind::MinItems { .. }
             | Kind::MaxItems { .. }
     );
-    let conditional = error.evaluation_path().as_str().split('/').any(|keyword| matches!(keyword, "then" | "else"));
-    conditional || at.starts_with(place) || (place.starts_with(at) && !about_outline)
+    let conditional = || error.evaluation_path().as_str().split('/').any(|keyword| matches!(keyword, "then" | "else"));
+    at.starts_with(place) || (place.starts_with(at) && !about_outline) || conditional()
 }
 
 impl Violation {

@@ -112,8 +112,9 @@ impl<'a> Visible<'a> {
 
     /// The step that the author of `steps.a-b` had in mind.
     fn hyphenated(&self, expression: &Expression, variable: &str) -> Option<&'a str> {
+        let source = Some(expression.source()).filter(|source| source.contains('-'))?;
         let prefix = format!("{variable}.");
-        let mut names = expression.source().split(&prefix).skip(1).filter_map(|rest| {
+        let mut names = source.split(&prefix).skip(1).filter_map(|rest| {
             rest.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-')).next().filter(|id| id.contains('-'))
         });
         names.find_map(|id| self.steps.get_key_value(id)).map(|(id, _)| *id)

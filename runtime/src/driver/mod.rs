@@ -167,7 +167,7 @@ impl<'a> Driver<'a> {
                     continue;
                 }
                 Some(Arrival::Result(payload)) => (payload, None),
-                Some(Arrival::Errand(Errand { payload, receipt })) => (payload, Some(receipt)),
+                Some(Arrival::Errand(Errand { payload, receipt })) => (*payload, Some(receipt)),
                 None => match due() {
                     Some(_) if self.batch.events.len() >= LARGEST_BATCH => return Ok(Thought::Partly),
                     Some(due) => (Payload::Due(due), None),

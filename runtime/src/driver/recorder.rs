@@ -16,7 +16,8 @@ use crate::kernel::{ItemId, ModelCall, Payload, Seat};
 
 /// A signal from an effect that is still under way, which waits until what comes of it is durable.
 pub(super) struct Errand {
-    pub(super) payload: Payload,
+    /// Boxed, since each case has a channel of these, which sets aside room for 32 at once.
+    pub(super) payload: Box<Payload>,
     /// Gets the reason, if the call counts as failed. It is dropped if the signal was stale.
     pub(super) receipt: oneshot::Sender<Option<String>>,
 }
@@ -81,7 +82,7 @@ impl Recorder {
     /// With no receipt, the effect is about to be dropped. An error would be taken for the model's, so this waits.
     async fn tell(&self, payload: Payload) -> Option<String> {
         let (receipt, received) = oneshot::channel();
-        _ = self.driver.send(Errand { payload, receipt });
+        _ = self.driver.send(Errand { payload: Box::new(payload), receipt });
         match received.await {
             Ok(failure) => failure,
             Err(_) => std::future::pending().await,
