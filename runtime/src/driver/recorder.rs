@@ -16,7 +16,8 @@ use crate::kernel::{ItemId, ModelCall, Payload, Seat};
 
 /// A signal from an effect that is still under way, which waits until what comes of it is durable.
 pub(super) struct Errand {
-    pub(super) payload: Payload,
+    /// Boxed, since each case has a channel of these, which sets aside room for 32 at once.
+    pub(super) payload: Box<Payload>,
     /// Gets the reason, if the call counts as failed. It is dropped if the signal was stale.
     pub(super) receipt: oneshot::Sender<Option<String>>,
 }
@@ -48,6 +49,7 @@ impl Model for Recorder {
                 return Err(ModelError::OverBudget(limit));
             }
             let result = model.complete(request).instrument(tracing::debug_span!("model", %name, ordinal)).await;
+            let result = result.and_then(|reply| within_limit(reply, name));
             let reply = result.clone().map(Arc::new).map_err(|error| error.to_string());
             self.tell(Payload::Answered { item, base, call, reply }).await;
             match result {
@@ -65,11 +67,22 @@ impl Model for Recorder {
     }
 }
 
+fn within_limit(reply: ModelReply, model: &ModelName) -> Result<ModelReply, ModelError> {
+    /// About a million tokens.
+    const MAX_BYTES: usize = 4 << 20;
+    let calls = reply.calls.iter().map(|it| size_of_val(it) + it.id.len() + it.name.len() + it.arguments.len());
+    if reply.text.len() + reply.reasoning.len() + calls.sum::<usize>() > MAX_BYTES {
+        let limit = MAX_BYTES >> 20;
+        return Err(ModelError::Rejected(format!("the reply of `{model}` is longer than the limit of {limit} MiB")));
+    }
+    Ok(reply)
+}
+
 impl Recorder {
     /// With no receipt, the effect is about to be dropped. An error would be taken for the model's, so this waits.
     async fn tell(&self, payload: Payload) -> Option<String> {
         let (receipt, received) = oneshot::channel();
-        _ = self.driver.send(Errand { payload, receipt });
+        _ = self.driver.send(Errand { payload: Box::new(payload), receipt });
         match received.await {
             Ok(failure) => failure,
             Err(_) => std::future::pending().await,
