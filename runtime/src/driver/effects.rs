@@ -36,6 +36,7 @@ pub(super) struct Effects {
 }
 
 /// Something for the kernel, and perhaps somebody who waits for what comes of it.
+#[expect(clippy::large_enum_variant, reason = "nearly every arrival is a result, and a box would cost each one")]
 pub(super) enum Arrival {
     Result(Payload),
     Errand(Errand),
