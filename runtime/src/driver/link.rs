@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use futures_util::FutureExt;
 use planwright_common_spi::CancellationToken;
 use tokio::sync::{Notify, watch};
 
@@ -65,6 +66,11 @@ impl Link {
 
     pub(crate) fn announce_letter(&self) {
         self.letter.notify_one();
+    }
+
+    /// Whether a letter has been announced that nobody has yet heard of.
+    pub(crate) fn take_fresh_letter(&self) -> bool {
+        self.letter.notified().now_or_never().is_some()
     }
 
     pub(super) async fn letter_posted(&self) {

@@ -95,7 +95,7 @@ impl Duty {
     /// interleave, one of the two finds the letter.
     async fn until_idle(&self, mut start: Option<Start>) -> Result<State, EngineError> {
         let journal = &self.engine.0.journal;
-        let mut claim = journal.claim(&self.id).await?;
+        let mut claim = self.claim().await?;
         loop {
             let state = self.under(&claim, start.take()).await?;
             self.engine.let_go(&state, &self.link);
@@ -104,14 +104,32 @@ impl Duty {
             if self.link.is_stopping() || journal.letters(Some(&self.id)).await?.is_empty() {
                 return Ok(state);
             }
-            if self.engine.enlist(&self.id, &self.link).is_none_or(|link| !Arc::ptr_eq(&link, &self.link)) {
+            if !self.reenlist() {
                 return Ok(state);
             }
-            claim = match journal.claim(&self.id).await {
+            claim = match self.claim().await {
                 Err(JournalError::Busy(_)) => return Ok(state),
                 claimed => claimed?,
             };
         }
+    }
+
+    /// A refusal may be older than the letter of a sender who has joined this driver meanwhile, and the rival gone.
+    async fn claim(&self) -> Result<Claim, JournalError> {
+        loop {
+            let refusal = match self.engine.0.journal.claim(&self.id).await {
+                Err(refusal @ JournalError::Busy(_)) => refusal,
+                answer => return answer,
+            };
+            self.engine.0.drivers.dismiss(&self.id, &self.link);
+            if !(self.link.take_fresh_letter() && self.reenlist()) {
+                return Err(refusal);
+            }
+        }
+    }
+
+    fn reenlist(&self) -> bool {
+        self.engine.enlist(&self.id, &self.link).is_some_and(|link| Arc::ptr_eq(&link, &self.link))
     }
 
     async fn under(&self, claim: &Claim, start: Option<Start>) -> Result<State, EngineError> {

@@ -93,6 +93,22 @@ async fn a_message_that_arrives_as_the_driver_leaves_is_not_stranded() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_message_is_not_left_to_a_rival_who_has_gone_since_a_claim_was_refused() {
+    let (world, journal) = (World::default(), MemoryJournal::new());
+    let steps = json!([{ "do": "read", "with": { "ms": 20 } }, { "do": "write", "after": [] }]);
+    let keys = and(flow(steps), json!({ "policy": [{ "hold": "action.risk == 'write'" }] }));
+    let rival = world.builder(keys.clone()).store(journal.clone()).build().unwrap();
+    let engine = world.builder(keys).store(Watched::lagging(&journal, Duration::from_millis(100))).build().unwrap();
+    let leaving = rival.start(case()).await.unwrap();
+    let (_, delivery) = tokio::join!(engine.resume("c"), async {
+        leaving.outcome().await.unwrap();
+        engine.send("c", Answer::new("r1", Reply::Approve)).await.unwrap()
+    });
+    let Delivery::Driving(handle) = delivery else { panic!("the letter was left to nobody") };
+    assert_eq!(handle.outcome().await.unwrap().status, CaseStatus::Completed);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_store_that_fails_starts_nothing_unrecorded_and_keeps_what_it_can() {
     let steps = json!([{ "id": "a", "do": "write" }, { "id": "b", "do": "write" }, { "id": "slow", "do": "write", "with": { "ms": 50 }, "after": [] }]);
     for (failing, after_resume) in [(2..3, CaseStatus::Completed), (2..4, CaseStatus::Waiting)] {

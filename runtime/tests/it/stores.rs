@@ -1,8 +1,11 @@
 //! A journal that can be watched, cut short and made to fail.
 
-use std::sync::{
-    Arc, Mutex,
-    atomic::{AtomicUsize, Ordering},
+use std::{
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Duration,
 };
 
 use planwright_runtime::{
@@ -23,11 +26,17 @@ pub(crate) struct Watched {
     failing: std::ops::Range<usize>,
     appends: AtomicUsize,
     late_letter: Mutex<Option<&'static str>>,
+    /// How long the answer to a claim is on its way.
+    lag: Duration,
 }
 
 impl Watched {
     pub(crate) fn new(world: &World, failing: std::ops::Range<usize>) -> Arc<Watched> {
         Arc::new(Watched { world: world.clone(), failing, ..Watched::default() })
+    }
+
+    pub(crate) fn lagging(journal: &MemoryJournal, lag: Duration) -> Watched {
+        Watched { journal: journal.clone(), lag, ..Watched::default() }
     }
 
     /// Leaves a letter for the case that is claimed next, just before that.
@@ -57,7 +66,11 @@ impl Journal for Watched {
         if let Some(text) = late {
             self.journal.post(case, text.to_owned()).await?;
         }
-        self.journal.claim(case).await
+        let answer = self.journal.claim(case).await;
+        if !self.lag.is_zero() {
+            tokio::time::sleep(self.lag).await;
+        }
+        answer
     }
 
     async fn append(&self, claim: &Claim, commit: Commit) -> Result<(), JournalError> {
