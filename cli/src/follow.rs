@@ -78,7 +78,7 @@ impl<'a> Follower<'a> {
                     Some(_) => {}
                     None => break handle.outcome().await?,
                 },
-                () = progress.frame_due() => progress.draw(&history.report()),
+                () = progress.frame_due() => progress.draw(|| history.report()),
                 exit = self.stops.next() => match stopped.replace(exit) {
                     None => {
                         handle.stop();

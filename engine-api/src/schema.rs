@@ -155,6 +155,7 @@ fn follow_pointer(pointer: &str, root: &Value) -> Path {
     let segment = |token: &str| {
         let segment = match (value, token.parse()) {
             (Some(Value::Array(_)), Ok(index)) => Segment::Index(index),
+            _ if !token.contains('~') => Segment::from(token),
             _ => Segment::Key(token.replace("~1", "/").replace("~0", "~")),
         };
         value = value.and_then(|value| segment.enter(value));

@@ -9,7 +9,7 @@ use crate::kernel::{Event, State, apply};
 /// The version of what this release writes. It reads this one and every earlier one.
 const FORMAT: u32 = 1;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Envelope<T> {
     v: u32,
     at: Timestamp,
@@ -18,8 +18,9 @@ struct Envelope<T> {
 }
 
 #[derive(Deserialize)]
-struct Version {
+struct Head {
     v: u32,
+    at: Option<Timestamp>,
 }
 
 /// Why a record cannot be read, in words that follow its name.
@@ -49,14 +50,12 @@ pub(crate) fn decode<T: DeserializeOwned>(
     parse(text).map_err(|fault| fault.in_store(&what()))
 }
 
+/// To read the text twice is quicker than `flatten`, which copies all that is in it.
 pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<(T, Timestamp), Fault> {
-    match serde_json::from_str(text) {
-        Ok(Envelope { v: ..=FORMAT, at, content }) => Ok((content, at)),
-        Ok(Envelope { v, .. }) => Err(Fault::Newer(v)),
-        Err(error) => match serde_json::from_str(text) {
-            Ok(Version { v }) if v > FORMAT => Err(Fault::Newer(v)),
-            _ => Err(error.into()),
-        },
+    match serde_json::from_str(text)? {
+        Head { v, .. } if v > FORMAT => Err(Fault::Newer(v)),
+        Head { at: Some(at), .. } => Ok((serde_json::from_str(text)?, at)),
+        Head { at: None, .. } => Err(Fault::Damaged("missing field `at`".to_owned())),
     }
 }
 

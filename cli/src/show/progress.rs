@@ -11,14 +11,43 @@ use super::{
     events::Narrator,
     note, now,
     tree::{Tree, spinner},
+    write,
 };
 
 const FRAME: Duration = Duration::from_millis(80);
 
 pub(crate) enum Progress {
     Quiet,
-    Lines(Narrator),
+    Lines(Lines),
     Live { terminal: Term, drawn: usize, next_frame: Instant },
+}
+
+/// Lines that come close together are written together, since a write costs more than a quick step.
+#[derive(Default)]
+pub(crate) struct Lines {
+    narrator: Narrator,
+    unwritten: String,
+    due: Option<Instant>,
+}
+
+impl Lines {
+    fn add(&mut self, entry: &Entry) {
+        if let Some(line) = self.narrator.tell(entry) {
+            self.unwritten.extend([line.as_str(), "\n"]);
+            self.due.get_or_insert_with(|| Instant::now() + Duration::from_millis(5));
+        }
+    }
+
+    fn flush(&mut self) {
+        self.due = None;
+        write(Stream::Err, &std::mem::take(&mut self.unwritten));
+    }
+}
+
+impl Drop for Lines {
+    fn drop(&mut self) {
+        self.flush();
+    }
 }
 
 impl Progress {
@@ -26,32 +55,41 @@ impl Progress {
         let terminal = Term::stderr();
         match (quiet, can_redraw(&terminal)) {
             (true, _) => Progress::Quiet,
-            (false, false) => Progress::Lines(Narrator::default()),
+            (false, false) => Progress::Lines(Lines::default()),
             (false, true) => Progress::Live { terminal, drawn: 0, next_frame: Instant::now() + FRAME },
         }
     }
 
     pub(crate) fn event(&mut self, entry: &Entry) {
-        if let Progress::Lines(narrator) = self {
-            narrator.tell(entry).into_iter().for_each(note);
+        if let Progress::Lines(lines) = self {
+            lines.add(entry);
         }
     }
 
     pub(crate) async fn frame_due(&self) {
         match self {
-            Progress::Live { next_frame, .. } => tokio::time::sleep_until(*next_frame).await,
+            Progress::Live { next_frame: due, .. } | Progress::Lines(Lines { due: Some(due), .. }) => {
+                tokio::time::sleep_until(*due).await;
+            }
             Progress::Quiet | Progress::Lines(_) => std::future::pending().await,
         }
     }
 
-    pub(crate) fn draw(&mut self, report: &Report) {
-        self.paint(report, Some(now()));
+    pub(crate) fn draw(&mut self, report: impl FnOnce() -> Report) {
+        match self {
+            Progress::Lines(lines) => lines.flush(),
+            _ => self.paint(&report(), Some(now())),
+        }
     }
 
     /// Says something above the tree.
     pub(crate) fn interject(&mut self, line: &str) {
-        if let Progress::Live { terminal, drawn, .. } = self {
-            _ = terminal.clear_line().and_then(|()| terminal.clear_last_lines(std::mem::take(drawn)));
+        match self {
+            Progress::Live { terminal, drawn, .. } => {
+                _ = terminal.clear_line().and_then(|()| terminal.clear_last_lines(std::mem::take(drawn)));
+            }
+            Progress::Lines(lines) => lines.flush(),
+            Progress::Quiet => {}
         }
         note(line);
     }

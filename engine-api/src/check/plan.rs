@@ -52,14 +52,16 @@ impl<'a> PlanCheck<'a> {
 
     /// The problems of steps that are not yet a plan, the defects of their graph among them.
     pub fn nodes(self, nodes: &[PlanNode]) -> Vec<Problem> {
-        let mut problems = Vec::new();
-        self.list(nodes, None, None, &Path::ROOT, &mut problems);
+        let mut problems = Vec::from_iter(inner(nodes).find_map(|expansion| outgrown(expansion, self.depth + 1)));
+        if problems.is_empty() {
+            self.list(nodes, None, None, &Path::ROOT, &mut problems);
+        }
         problems
     }
 
     /// The problems of a task's expansion, and of the expansions inside it.
     pub fn expansion(self, expansion: &Expansion) -> Vec<Problem> {
-        let mut problems = Vec::from_iter(excess_of(expansion).map(|excess| too_long(excess, Path::ROOT)));
+        let mut problems = Vec::from_iter(outgrown(expansion, self.depth));
         if problems.is_empty() {
             self.expanded(expansion, &Path::ROOT, &mut problems);
         }
@@ -87,7 +89,7 @@ impl<'a> PlanCheck<'a> {
         if let Some(excess) = Excess::of_steps(steps.len()) {
             return problems.push(too_long(excess, listed));
         }
-        steps.iter().enumerate().for_each(|(index, step)| problems.extend(stray_keys(step, &listed.join(index))));
+        steps.iter().enumerate().for_each(|(index, step)| problems.extend(stray_keys(step, &listed, index)));
         match PlanNode::from_steps(steps, self.definition).as_slice() {
             [] => self.result(result, &self.visible(&[]), at, problems),
             nodes => self.list(nodes, None, result, at, problems),
@@ -95,10 +97,6 @@ impl<'a> PlanCheck<'a> {
     }
 
     pub(super) fn expanded(self, expansion: &Expansion, at: &Path, problems: &mut Vec<Problem>) {
-        if self.depth >= MAX_TASK_DEPTH {
-            let message = format!("tasks nest more than {MAX_TASK_DEPTH} deep");
-            return problems.push(Problem::new(ProblemCode::InvalidValue, Path::ROOT, message));
-        }
         match &expansion.plan {
             Some(plan) => self.list(plan.nodes(), Some(plan.edges()), expansion.result.as_ref(), at, problems),
             None => self.result(expansion.result.as_ref(), &self.visible(&[]), at, problems),
@@ -116,7 +114,10 @@ impl<'a> PlanCheck<'a> {
         let visible = self.visible(nodes);
         let steps = at.join("steps");
         for (index, node) in nodes.iter().enumerate() {
-            self.node(node, &visible, &steps.join(index), problems);
+            // Most steps are sound, so the way to one is worked out only for its problems.
+            let found = problems.len();
+            self.node(node, &visible, &Path::ROOT, problems);
+            problems[found..].iter_mut().for_each(|problem| problem.path = steps.join(index).extended(&problem.path));
         }
         match edges {
             Some(edges) => self.sequence(nodes, edges, &steps, problems),
@@ -158,16 +159,27 @@ impl<'a> PlanCheck<'a> {
 }
 
 /// Tasks may share one expansion, so the count stops at the limit: in full it could take for ever.
-fn excess_of(root: &Expansion) -> Option<Excess> {
-    let (mut steps, mut pending) = (0, vec![root]);
-    while let Some(expansion) = pending.pop().filter(|_| Excess::of_steps(steps).is_none()) {
+fn outgrown(root: &Expansion, depth: usize) -> Option<Problem> {
+    let (mut steps, mut pending) = (0, vec![(root, depth)]);
+    while let Some((expansion, depth)) = pending.pop() {
+        if depth >= MAX_TASK_DEPTH {
+            let message = format!("tasks nest more than {MAX_TASK_DEPTH} deep");
+            return Some(Problem::new(ProblemCode::InvalidValue, Path::ROOT, message));
+        }
         steps += expansion.nodes().len();
-        pending.extend(expansion.nodes().iter().filter_map(|node| match &node.task {
-            TaskNode::Compound(task) => task.expansion.as_deref(),
-            TaskNode::Leaf(_) => None,
-        }));
+        if let Some(excess) = Excess::of_steps(steps) {
+            return Some(too_long(excess, Path::ROOT));
+        }
+        pending.extend(inner(expansion.nodes()).map(|inner| (inner, depth + 1)));
     }
-    Excess::of_steps(steps)
+    None
+}
+
+fn inner(nodes: &[PlanNode]) -> impl Iterator<Item = &Expansion> {
+    nodes.iter().filter_map(|node| match &node.task {
+        TaskNode::Compound(task) => task.expansion.as_deref(),
+        TaskNode::Leaf(_) => None,
+    })
 }
 
 fn too_long(excess: Excess, at: Path) -> Problem {

@@ -90,7 +90,7 @@ impl PlanCheck<'_> {
             None => problems.extend(unknown_task(self.definition, &task.name, &at.join("do"))),
         }
         if let Some(expansion) = &task.expansion {
-            PlanCheck { completed: &[], depth: self.depth + 1, ..self }.expanded(expansion, at, problems);
+            PlanCheck { completed: &[], ..self }.expanded(expansion, at, problems);
         }
     }
 
@@ -190,13 +190,14 @@ fn check_flow<'a>(node: &PlanNode, mut visible: Visible<'a>, at: &Path, problems
 }
 
 /// What is wrong with a step's keys that would be lost in making it a [`PlanNode`].
-pub(super) fn stray_keys(step: &Step, at: &Path) -> impl Iterator<Item = Problem> {
+pub(super) fn stray_keys(step: &Step, steps: &Path, index: usize) -> impl Iterator<Item = Problem> {
     let strays = [
         ("do", step.intent.is_some() && !step.target.is_empty(), "cannot go with"),
         ("capabilities", step.intent.is_none() && step.capabilities.is_some(), "goes only with"),
         ("max_turns", step.intent.is_none() && step.max_turns.is_some(), "goes only with"),
     ];
     strays.into_iter().filter(|(_, stray, _)| *stray).map(move |(key, _, verb)| {
-        Problem::new(ProblemCode::InvalidValue, at.join(key), format!("`{key}` {verb} `intent`")).hint("remove it")
+        let at = steps.join(index).join(key);
+        Problem::new(ProblemCode::InvalidValue, at, format!("`{key}` {verb} `intent`")).hint("remove it")
     })
 }

@@ -35,7 +35,7 @@ impl Expression {
     /// assert_eq!(Vec::from_iter(total.needs().iter().map(ToString::to_string)), ["context.price"]);
     /// ```
     pub fn needs(&self) -> Vec<&Reference> {
-        let Ok(Program { tree, slots, .. }) = &self.0.program else { return Vec::new() };
+        let Ok(Program { tree, slots, .. }) = self.program() else { return Vec::new() };
         let (mut names, mut pending) = (Vec::new(), vec![tree]);
         while let Some(node) = pending.pop() {
             match &node.expr {
@@ -63,7 +63,7 @@ impl Expression {
     /// The tree keeps no text, so the parser judges where to cut: at an `&&` inside a string, a comment or brackets,
     /// what stands before it is no expression.
     fn halves(&self) -> Option<(Expression, Expression)> {
-        let root = &self.0.program.as_ref().ok()?.tree.expr;
+        let root = &self.program().as_ref().ok()?.tree.expr;
         if !matches!(root, Expr::Call(call) if call.func_name == operators::LOGICAL_AND) {
             return None;
         }

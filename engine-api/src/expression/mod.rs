@@ -9,7 +9,11 @@ mod price;
 mod scope;
 mod template;
 
-use std::{borrow::Cow, fmt, sync::Arc};
+use std::{
+    borrow::Cow,
+    fmt,
+    sync::{Arc, OnceLock},
+};
 
 use schemars::{JsonSchema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -38,7 +42,8 @@ pub struct Expression(Arc<Compiled>);
 
 struct Compiled {
     source: String,
-    program: Result<Program, String>,
+    /// Made on first use: to replay a case needs few of its definition's expressions.
+    program: OnceLock<Result<Program, String>>,
 }
 
 /// Why an expression has no value.
@@ -62,10 +67,9 @@ pub enum EvalError {
 }
 
 impl Expression {
-    /// Compiles an expression.
+    /// The expression that has this text.
     pub fn new(source: impl Into<String>) -> Self {
-        let source = source.into();
-        Expression(Arc::new(Compiled { program: Program::compile(&source), source }))
+        Expression(Arc::new(Compiled { source: source.into(), program: OnceLock::new() }))
     }
 
     /// The text, as written.
@@ -75,7 +79,7 @@ impl Expression {
 
     /// The value of the expression. It reads from `scope` only what it names.
     pub fn evaluate(&self, scope: &dyn Scope) -> Result<Value, EvalError> {
-        let program = self.0.program.as_ref().map_err(|fault| self.failed(fault.clone()))?;
+        let program = self.program().as_ref().map_err(|fault| self.failed(fault.clone()))?;
         interpreter::run(program, scope, |reason| self.failed(reason))
     }
 
@@ -87,7 +91,7 @@ impl Expression {
 
     /// Everything that the expression names.
     pub fn references(&self) -> impl Iterator<Item = &Reference> {
-        self.0.program.iter().flat_map(|program| &program.slots).map(|slot| &slot.reference)
+        self.program().iter().flat_map(|program| &program.slots).map(|slot| &slot.reference)
     }
 
     /// Whether it names any part of a variable.
@@ -97,12 +101,12 @@ impl Expression {
 
     /// What the expression reads outright, as opposed to testing whether it is there.
     pub(crate) fn reads(&self) -> impl Iterator<Item = &Reference> {
-        self.0.program.iter().flat_map(Program::reads)
+        self.program().iter().flat_map(Program::reads)
     }
 
     /// The reference, if the expression is nothing more than one.
     pub fn as_reference(&self) -> Option<&Reference> {
-        self.0.program.as_ref().ok()?.as_reference()
+        self.program().as_ref().ok()?.as_reference()
     }
 
     /// The text, or for a plain reference to a step the path under that step's new name.
@@ -116,11 +120,15 @@ impl Expression {
 
     /// Why the text does not compile.
     pub(crate) fn fault(&self) -> Option<&str> {
-        self.0.program.as_ref().err().map(String::as_str)
+        self.program().as_ref().err().map(String::as_str)
+    }
+
+    fn program(&self) -> &Result<Program, String> {
+        self.0.program.get_or_init(|| Program::compile(&self.0.source))
     }
 
     fn malformed(source: &str, fault: &str) -> Self {
-        Expression(Arc::new(Compiled { source: source.to_owned(), program: Err(fault.to_owned()) }))
+        Expression(Arc::new(Compiled { source: source.to_owned(), program: Err(fault.to_owned()).into() }))
     }
 
     fn failed(&self, reason: String) -> EvalError {

@@ -50,12 +50,12 @@ impl Expression {
 
     fn slot(&self, expr: &Expr) -> Option<&Reference> {
         let Expr::Ident(name) = expr else { return None };
-        self.0.program.as_ref().ok()?.slots.iter().find(|slot| slot.name == *name).map(|slot| &slot.reference)
+        self.program().as_ref().ok()?.slots.iter().find(|slot| slot.name == *name).map(|slot| &slot.reference)
     }
 
     /// Every operator and function in it, from left to right.
     fn calls(&self) -> Vec<&CallExpr> {
-        let (mut calls, mut pending) = (Vec::new(), Vec::from_iter(self.0.program.iter().map(|it| &it.tree)));
+        let (mut calls, mut pending) = (Vec::new(), Vec::from_iter(self.program().iter().map(|it| &it.tree)));
         while let Some(node) = pending.pop() {
             match &node.expr {
                 Expr::Call(call) => {

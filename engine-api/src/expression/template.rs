@@ -149,7 +149,19 @@ impl Template {
 
     /// Every expression in it.
     pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
-        self.embedded().into_iter().map(|embedded| embedded.expression)
+        let mut found = Vec::new();
+        self.gather(&mut found);
+        found.into_iter()
+    }
+
+    /// Every plan that is made asks for these, and has no use for the paths of [`embedded`](Self::embedded).
+    fn gather<'a>(&'a self, found: &mut Vec<&'a Expression>) {
+        match &*self.0 {
+            Node::Plain(_) => {}
+            Node::Text { pieces, .. } => found.extend(pieces.iter().filter_map(Piece::expression)),
+            Node::List(items) => items.iter().for_each(|item| item.gather(found)),
+            Node::Map(fields) => fields.0.values().for_each(|field| field.gather(found)),
+        }
     }
 
     /// A value that is equal for templates that mean the same, once `rename` has been applied to the steps they name.
@@ -175,12 +187,10 @@ impl Template {
     fn collect<'a>(&'a self, path: &Path, found: &mut Vec<Embedded<'a>>) {
         match &*self.0 {
             Node::Plain(_) => {}
-            Node::Text { pieces, .. } => found.extend(pieces.iter().filter_map(|piece| match piece {
-                Piece::Embedded(expression) => {
-                    Some(Embedded { path: path.clone(), expression, alone: pieces.len() == 1 })
-                }
-                Piece::Literal(_) => None,
-            })),
+            Node::Text { pieces, .. } => {
+                let embedded = |expression| Embedded { path: path.clone(), expression, alone: pieces.len() == 1 };
+                found.extend(pieces.iter().filter_map(Piece::expression).map(embedded));
+            }
             Node::List(items) => {
                 items.iter().enumerate().for_each(|(index, item)| item.collect(&path.join(index), found));
             }
@@ -190,6 +200,13 @@ impl Template {
 }
 
 impl Piece {
+    fn expression(&self) -> Option<&Expression> {
+        match self {
+            Piece::Literal(_) => None,
+            Piece::Embedded(expression) => Some(expression),
+        }
+    }
+
     fn text(&self, scope: &dyn Scope, room: &mut Room) -> Result<Cow<'_, str>, EvalError> {
         match self {
             Piece::Literal(text) => Ok(text.into()),

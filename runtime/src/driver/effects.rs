@@ -84,7 +84,7 @@ impl Effects {
     /// Starts what an item awaits, unless that is under way.
     pub(super) fn start(&mut self, item: ItemId, state: &State) {
         match state.effect(item).filter(|_| !self.running.contains_key(&item)) {
-            Some(Effect::Work(work)) => self.work(item, *work),
+            Some(Effect::Work(work)) => self.work(item, work),
             Some(Effect::Plan(planning)) => self.plan(item, *planning),
             Some(Effect::Turn(turn)) => self.turn(item, *turn, state),
             Some(Effect::Reflect(reflect)) => self.reflect(item, *reflect),
@@ -92,7 +92,7 @@ impl Effects {
         }
     }
 
-    fn work(&mut self, item: ItemId, mut work: Work) {
+    fn work(&mut self, item: ItemId, mut work: Box<Work>) {
         let attempt = work.job.attempt;
         let span = tracing::debug_span!("work", step = %work.job.step, attempt);
         work.job.model = work.model.take().map(|seat| self.recorder(item, attempt, seat, CancellationToken::new()));

@@ -107,7 +107,7 @@ impl<'a> Driver<'a> {
     }
 
     /// Drives the case, beginning with the `stimuli` that start it if it is new.
-    pub(crate) async fn run(mut self, stimuli: Vec<Payload>) -> Result<(), EngineError> {
+    pub(crate) async fn run(&mut self, stimuli: Vec<Payload>) -> Result<(), EngineError> {
         self.link.inherited.get_or_init(|| self.state.events());
         self.queue.extend(stimuli.into_iter().map(Arrival::Result));
         self.recover();
@@ -279,6 +279,8 @@ impl<'a> Driver<'a> {
         let stopping = self.link.is_stopping();
         let timer = self.state.next_timer().filter(|_| !stopping);
         let mut woken = Woken::Otherwise;
+        // Thousands of cases may be waiting, and room for one arrival is enough for most.
+        self.queue.shrink_to(1);
         tokio::select! {
             biased;
             () = self.link.letter_posted() => woken = Woken::ByLetter,

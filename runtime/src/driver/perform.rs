@@ -26,20 +26,22 @@ pub(crate) struct Performers {
     pub(crate) workers: IndexMap<Post, Hired>,
     pub(crate) models: HashMap<ModelName, Arc<dyn Model>>,
     pub(crate) decomposer: Option<Arc<dyn GoalDecomposer>>,
-    pub(crate) reflection: BTreeMap<StrategyId, Arc<dyn ReflectionStrategy>>,
-    pub(crate) formation: BTreeMap<StrategyId, Arc<dyn GoalFormationStrategy>>,
+    pub(crate) reflection: Arc<BTreeMap<StrategyId, Arc<dyn ReflectionStrategy>>>,
+    pub(crate) formation: Arc<BTreeMap<StrategyId, Arc<dyn GoalFormationStrategy>>>,
     pub(crate) gates: Gates,
     pub(crate) librarian: Librarian,
     pub(crate) audience: Arc<Audience>,
 }
 
-pub(super) async fn work(worker: Option<Arc<dyn Worker>>, Work { capability, job, .. }: Work, link: &Link) -> Outcome {
+/// The work stays boxed until the worker has it, or this future would have room for it three times.
+pub(super) async fn work(worker: Option<Arc<dyn Worker>>, work: Box<Work>, link: &Link) -> Outcome {
+    let (capability, job) = (Arc::clone(&work.capability), &work.job);
     let Some(worker) = worker else { return Outcome::Error(WorkError::failed("it has no worker")) };
     if link.is_stopping() {
         return Outcome::NotStarted;
     }
     let (unless_it_ends, last_words) = (job.cancellation.clone().drop_guard(), Arc::clone(&job.last_words));
-    let attempt = AssertUnwindSafe(async { worker.work(job).await }).catch_unwind();
+    let attempt = AssertUnwindSafe(async move { worker.work(work.job).await }).catch_unwind();
     tokio::select! {
         biased;
         result = timeout(capability.effective_timeout().duration(), attempt) => match result {

@@ -160,14 +160,14 @@ impl EngineBuilder {
     /// Registers a way for agents to draw insights from their memories, in place of any of that id. With the feature
     /// `planning` there is `llm`.
     pub fn reflection(mut self, id: impl Into<StrategyId>, strategy: impl ReflectionStrategy + 'static) -> Self {
-        self.staff.given.reflection.insert(id.into(), Arc::new(strategy));
+        Arc::make_mut(&mut self.staff.given.reflection).insert(id.into(), Arc::new(strategy));
         self
     }
 
     /// Registers a way for agents to make goals of their insights, in place of any of that id. With the feature
     /// `planning` there is `llm`.
     pub fn goal_formation(mut self, id: impl Into<StrategyId>, strategy: impl GoalFormationStrategy + 'static) -> Self {
-        self.staff.given.formation.insert(id.into(), Arc::new(strategy));
+        Arc::make_mut(&mut self.staff.given.formation).insert(id.into(), Arc::new(strategy));
         self
     }
 

@@ -93,7 +93,7 @@ impl Duty {
 
     /// A sender posts and then tries to drive; a driver lets go and then looks for letters. So whichever way they
     /// interleave, one of the two finds the letter.
-    async fn until_idle(&self, mut start: Option<Start>) -> Result<State, EngineError> {
+    async fn until_idle(&self, mut start: Option<Start>) -> Result<Box<State>, EngineError> {
         let journal = &self.engine.0.journal;
         let mut claim = self.claim().await?;
         loop {
@@ -132,9 +132,10 @@ impl Duty {
         self.engine.enlist(&self.id, &self.link).is_some_and(|link| Arc::ptr_eq(&link, &self.link))
     }
 
-    async fn under(&self, claim: &Claim, start: Option<Start>) -> Result<State, EngineError> {
+    /// The state is boxed, or each running case's future would have room for it several times over.
+    async fn under(&self, claim: &Claim, start: Option<Start>) -> Result<Box<State>, EngineError> {
         let shared = &self.engine.0;
-        let mut state = record::load(&*shared.journal, &self.id).await?;
+        let mut state = Box::new(record::load(&*shared.journal, &self.id).await?);
         let (definition, stimuli) = match (state.events(), start) {
             (0, None) => return Err(EngineError::UnknownCase(self.id.clone())),
             (0, Some(Start { definition, say })) => {

@@ -87,8 +87,9 @@ impl Engine {
         let (scratch, link) = (MemoryJournal::new(), Arc::default());
         let claim = scratch.claim(&id).await?;
         let (mut state, performers) = (State::new(id), self.0.staff.hire(&definition).map_err(EngineError::Invalid)?);
-        let driver = Driver::new(&mut state, &scratch, &claim, &link, performers, Extent::Plan, self.0.clock);
-        driver.run(vec![Payload::Start(definition)]).await?;
+        Driver::new(&mut state, &scratch, &claim, &link, performers, Extent::Plan, self.0.clock)
+            .run(vec![Payload::Start(definition)])
+            .await?;
         Ok(Planned { report: state.plan_report(), plans: state.plans() })
     }
 

@@ -35,6 +35,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.context = definition.context.clone().into_iter().collect();
             let agents = definition.all_agents().into_iter();
             state.agents = agents.map(|agent| (agent.name.clone(), Agent::new(agent, &state.context))).collect();
+            state.goals.reserve_exact(state.agents.values().map(|agent| agent.descriptor.goals.names().count()).sum());
             state.has_clock = state.agents.values().any(Agent::ticks);
             state.definition = Arc::clone(definition);
             state.nonce.clone_from(nonce);
