@@ -96,6 +96,8 @@ impl DefaultGoalDecomposer {
                 None => Decomposition::no_plan(format!("there is no strategy `{id}`")),
             };
             let objections = match &answer {
+                // The engine checks every plan, and here no other strategy could use the turn.
+                Decomposition::Planned(_) if candidates.len() == 1 && adaptation.is_none() => Vec::new(),
                 Decomposition::Planned(expansion) => objections(expansion, request, adaptation),
                 Decomposition::AlreadySatisfied => Vec::new(),
                 Decomposition::NoPlan(why) => why.clone(),

@@ -72,6 +72,15 @@ pub(super) fn existing(path: &Path) -> Result<Option<Database>, Fault> {
     Ok((content == Content::Store).then_some(Database { path, connection }))
 }
 
+impl Lasting {
+    fn set(self, connection: &Connection) -> rusqlite::Result<()> {
+        connection.execute_batch(match self {
+            Lasting::Always => "PRAGMA synchronous = FULL",
+            Lasting::UntilPowerCut => "PRAGMA synchronous = NORMAL",
+        })
+    }
+}
+
 impl Database {
     /// The canonical path.
     pub(super) fn path(&self) -> &Path {
@@ -81,10 +90,7 @@ impl Database {
     /// A read-only connection is made anew, since the cause may have been mended.
     pub(super) fn for_writing(&mut self, lasting: Lasting) -> Result<&mut Connection, Fault> {
         let connection = self.renewed(open)?;
-        connection.execute_batch(match lasting {
-            Lasting::Always => "PRAGMA synchronous = FULL",
-            Lasting::UntilPowerCut => "PRAGMA synchronous = NORMAL",
-        })?;
+        lasting.set(connection)?;
         Ok(connection)
     }
 
@@ -189,6 +195,8 @@ fn set_up(connection: &mut Connection) -> Result<(), Fault> {
         }
         thread::sleep(PAUSE * fastrand::u32(1..10));
     }
+    // The first commit that must last takes the tables along.
+    Lasting::UntilPowerCut.set(connection)?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     if identify(&transaction)? == Content::Blank {
         transaction.execute_batch(include_str!("schema.sql"))?;

@@ -1,4 +1,4 @@
-//! The shapes on Planwright. The engine has one thread, as it does under the command line.
+//! The shapes on Planwright. One case has one thread, as under `planwright run`; many have all, as under `serve`.
 
 use std::{
     env,
@@ -14,7 +14,7 @@ use clap::Args;
 use planwright_adapters::Sqlite;
 use planwright_runtime::{Capability, CaseStatus, EngineBuilder, NewCase, Report, Step, WorkError};
 use serde_json::Value;
-use tokio::{task::JoinSet, time::sleep};
+use tokio::{runtime::Runtime, task::JoinSet, time::sleep};
 
 use super::{
     sample::{SIGN_OF_LIFE, Sample},
@@ -33,6 +33,7 @@ pub(super) fn sample(shape: Shape, store: &Path, binary: Option<&Path>) -> Resul
             Sample::from_process(child)
         }
         Shape::File => on_command_line(shape.size(), &store.with_file_name("case.yaml"), binary.context("no binary")?),
+        Shape::Cases => Runtime::new()?.block_on(in_process(shape, store)),
         _ => block_on(in_process(shape, store)),
     }
 }
