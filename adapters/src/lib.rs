@@ -6,6 +6,7 @@
 //! | `http` | `StandardWorkers` | adds the `http` worker to `workers` |
 //! | `mcp` | `StandardWorkers` | adds the tools of MCP servers, on stdio and streamable HTTP, to `http` |
 //! | `models` | `StandardModels`, `HttpModel` | a [`ModelFactory`] for `openai`, `ollama` and `anthropic`, with embeddings from the first two |
+//! | `otlp` | `Otlp` | an [`Observer`] that sends traces to an OpenTelemetry collector |
 //! | `replay` | `RecordingModel`, `ReplayModel` | record a model's replies in a file, and play them back in tests |
 //! | `sqlite` | `Sqlite` | a [`Journal`] and a [`MemoryStore`] in one file, which several processes can share |
 //! | `workers` | `StandardWorkers` | a [`WorkerFactory`] for the `value`, `command` and `prompt` workers |
@@ -13,12 +14,13 @@
 //! An adapter knows the vocabulary (`planwright-engine-api`) and the seams (`planwright-common-spi`), and nothing of
 //! the engine, so one that you write has the same standing as these.
 //!
-//! `Sqlite` and `ReplayModel` work on any executor. Commands, requests, servers and `HttpModel` need a tokio runtime
+//! `Sqlite` and `ReplayModel` work on any executor. Commands, requests, servers, `Otlp` and `HttpModel` need a tokio runtime
 //! with IO and time enabled. `CaseFile` is synchronous.
 //!
 //! [`Journal`]: planwright_common_spi::Journal
 //! [`MemoryStore`]: planwright_common_spi::MemoryStore
 //! [`ModelFactory`]: planwright_common_spi::ModelFactory
+//! [`Observer`]: planwright_common_spi::Observer
 //! [`WorkerFactory`]: planwright_common_spi::WorkerFactory
 
 #[cfg(feature = "case-file")]
@@ -30,6 +32,8 @@ mod http;
 mod mcp;
 #[cfg(feature = "models")]
 mod models;
+#[cfg(feature = "otlp")]
+mod otlp;
 #[cfg(feature = "replay")]
 mod replay;
 #[cfg(any(feature = "models", feature = "workers"))]
@@ -43,6 +47,8 @@ mod workers;
 pub use case_file::{CaseFile, DataFile, Diagnostic, LoadError, TextFile};
 #[cfg(feature = "models")]
 pub use models::{HttpModel, StandardModels};
+#[cfg(feature = "otlp")]
+pub use otlp::{Otlp, OtlpError};
 #[cfg(feature = "replay")]
 pub use replay::{RecordingModel, ReplayModel};
 #[cfg(feature = "sqlite")]

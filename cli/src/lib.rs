@@ -10,22 +10,33 @@ mod output;
 mod show;
 mod stops;
 mod store;
+mod tokens;
 mod watchdog;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use tokio::runtime::Builder;
 
-use arguments::Arguments;
+use arguments::{Arguments, Command};
 use exit::{Exit, Failure};
 
 /// Runs the command that the process was given.
 #[doc(hidden)]
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    // Workers are processes and the store has a thread of its own, so one thread is enough here.
-    let exit = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
-        Ok(runtime) => runtime.block_on(commands::perform(arguments)),
+    // Workers are processes and the store has a thread of its own, so one thread is enough for one case.
+    let mut threads = match arguments.command {
+        Command::Serve(_) => Builder::new_multi_thread(),
+        _ => Builder::new_current_thread(),
+    };
+    let exit = match threads.enable_all().build() {
+        Ok(runtime) => {
+            let exit = runtime.block_on(commands::perform(arguments));
+            // A read of stdin cannot be cancelled, and must not be waited for.
+            runtime.shutdown_background();
+            exit
+        }
         Err(error) => Failure::System(error).report(arguments.json),
     };
     if show::a_result_was_lost() { Exit::Failed } else { exit }.into()
@@ -49,3 +60,11 @@ struct HddlGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/minds.md")]
 struct MindsGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/server.md")]
+struct ServerGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/telemetry.md")]
+struct TelemetryGuide;

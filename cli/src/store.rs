@@ -1,9 +1,9 @@
 //! The store that `--store` names, and the commands that lead a user back to it.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use planwright_adapters::Sqlite;
-use planwright_runtime::{Engine, EngineBuilder, EngineError, JournalError, Refusal};
+use planwright_runtime::{EngineError, Journal, JournalError, Refusal};
 
 use crate::{arguments::StoreFlag, exit::Failure, show};
 
@@ -11,16 +11,14 @@ pub(crate) const DEFAULT: &str = ".planwright/store.db";
 const MEMORY: &str = ":memory:";
 
 impl StoreFlag {
-    /// An engine on the store, which is created if need be.
-    pub(crate) fn create(&self, builder: EngineBuilder) -> Result<Engine, EngineError> {
-        let store = self.file()?.map(Sqlite::open).transpose()?;
-        store.into_iter().fold(builder, EngineBuilder::store).build()
+    /// The store, which is created if need be; or none, if nothing is to be kept.
+    pub(crate) fn journal(&self) -> Result<Option<Arc<dyn Journal>>, EngineError> {
+        Ok(self.file()?.map(Sqlite::open).transpose()?.map(|store| Arc::new(store) as _))
     }
 
-    /// An engine for the cases that are stored. Where there is no store it has none, and creates nothing.
-    pub(crate) fn open(&self, builder: EngineBuilder) -> Result<Engine, EngineError> {
-        let store = self.file()?.map(Sqlite::open_existing).transpose()?.flatten();
-        store.into_iter().fold(builder, EngineBuilder::store).build()
+    /// The store, if there is one.
+    pub(crate) fn existing(&self) -> Result<Option<Arc<dyn Journal>>, EngineError> {
+        Ok(self.file()?.map(Sqlite::open_existing).transpose()?.flatten().map(|store| Arc::new(store) as _))
     }
 
     pub(crate) fn keeps_nothing(&self) -> bool {

@@ -12,6 +12,7 @@
 //! | which actions may run | [`Guard`], [`RiskClassifier`] |
 //! | which worker gets an action | [`RoutingSignal`] |
 //! | who does an action | [`Worker`], [`WorkerFactory`] |
+//! | who hears of what has been done | [`Observer`] |
 //! | where cases are kept | [`Journal`] |
 //! | where what outlasts them is kept | [`MemoryStore`], [`Embedder`] |
 //!
@@ -22,6 +23,7 @@ mod guard;
 mod journal;
 mod memory;
 mod model;
+mod observer;
 mod planning;
 mod reflection;
 mod risk;
@@ -40,6 +42,7 @@ pub use model::{
     Chunk, Listener, Model, ModelError, ModelFactory, ModelReply, ModelRequest, Stop, Tokens, Tool, ToolCall, Unusable,
     Utterance,
 };
+pub use observer::{Activity, Ending, Observer, Span};
 pub use planning::{
     Decomposed, Decomposition, DecompositionRequest, DecompositionStrategy, GoalDecomposer, PlanRevisionStrategy,
 };

@@ -1,6 +1,6 @@
 //! What a journal can tell of its cases without reading their events.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, ops::Range, str::FromStr};
 
 use planwright_engine_api::{CaseId, Timestamp};
 use schemars::JsonSchema;
@@ -37,9 +37,13 @@ pub struct Listing {
     pub name: Option<String>,
     /// Those that stand so.
     pub status: Option<CaseStatus>,
-    /// Those with a higher [`number`](CaseSummary::number).
-    pub after: u64,
-    /// At most so many: the oldest.
+    /// Only those that have not [ended](CaseStatus::has_ended).
+    pub unfinished: bool,
+    /// Whether they come by falling [`number`](CaseSummary::number), and not by rising.
+    pub newest_first: bool,
+    /// Those that come after the case of this number, in that order.
+    pub after: Option<u64>,
+    /// At most so many: the first.
     pub limit: Option<usize>,
 }
 
@@ -64,12 +68,22 @@ impl Listing {
         Listing { status: Some(status), ..self }
     }
 
-    /// Leaves those that began after the case of this number: the last of one page leads to the next page.
-    pub fn after(self, number: u64) -> Self {
-        Listing { after: number, ..self }
+    /// Leaves those that have not ended.
+    pub fn unfinished(self) -> Self {
+        Listing { unfinished: true, ..self }
     }
 
-    /// Leaves the oldest so many.
+    /// Turns the order round.
+    pub fn newest_first(self) -> Self {
+        Listing { newest_first: true, ..self }
+    }
+
+    /// Leaves those that come after the case of this number: the last of one page leads to the next page.
+    pub fn after(self, number: u64) -> Self {
+        Listing { after: Some(number), ..self }
+    }
+
+    /// Leaves the first so many.
     pub fn limit(self, limit: usize) -> Self {
         Listing { limit: Some(limit), ..self }
     }
@@ -79,7 +93,22 @@ impl Listing {
         self.case.as_ref().is_none_or(|id| *id == case.id)
             && self.name.as_ref().is_none_or(|name| *name == case.name)
             && self.status.is_none_or(|status| status == case.status)
-            && self.after < case.number
+            && !(self.unfinished && case.status.has_ended())
+            && self.numbers().contains(&case.number)
+    }
+
+    /// The numbers that its cases may have.
+    pub fn numbers(&self) -> Range<u64> {
+        match self.after {
+            None => 0..u64::MAX,
+            Some(after) if self.newest_first => 0..after,
+            Some(after) => after.saturating_add(1)..u64::MAX,
+        }
+    }
+
+    /// The listing of the next page, unless this one is the last.
+    pub fn following(&self, page: &[CaseSummary]) -> Option<Listing> {
+        page.last().filter(|_| self.limit == Some(page.len())).map(|last| self.clone().after(last.number))
     }
 }
 

@@ -9,8 +9,8 @@ use std::{
 use anyhow::{Context, Result};
 use desk::{Customer, INES, JONAS, MEI};
 use planwright_runtime::{
-    Answer, Capability, Definition, Engine, EngineError, Escalation, Event, Goal, Human, Member, Reply, Report, Schema,
-    Step,
+    Answer, Capability, Definition, Engine, EngineError, Escalation, Event, Goal, Human, Listing, Member, Reply,
+    Report, Schema, Step,
 };
 use serde_json::json;
 
@@ -93,7 +93,7 @@ pub(crate) async fn story(out: &mut impl Write) -> Result<()> {
 }
 
 async fn inbox(engine: &Engine, out: &mut impl Write) -> Result<()> {
-    for entry in engine.inbox().await?.entries {
+    for entry in engine.inbox(&Listing::all()).await?.entries {
         let Some(task) = &entry.waiting.task else { continue };
         let candidates: Vec<&str> = task.candidates.iter().map(|name| name.as_str()).collect();
         let (ask, assignee) = (&entry.waiting.reason, task.assignee.as_deref().unwrap_or("nobody"));

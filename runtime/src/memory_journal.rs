@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeSet, HashSet},
+    ops::Range,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
@@ -54,9 +55,10 @@ impl Store {
         CaseSummary { driven: self.claimed.contains(&case.summary.id), ..case.summary.clone() }
     }
 
-    /// The cases with a higher number, oldest first.
-    fn after(&self, number: u64) -> impl Iterator<Item = &Case> {
-        self.cases[self.cases.partition_point(|_, case| case.summary.number <= number)..].values()
+    /// The cases that have these numbers, oldest first.
+    fn among(&self, numbers: Range<u64>) -> impl DoubleEndedIterator<Item = &Case> {
+        let place = |number| self.cases.partition_point(|_, case| case.summary.number < number);
+        self.cases[place(numbers.start)..place(numbers.end)].values()
     }
 }
 
@@ -104,7 +106,8 @@ impl Journal for MemoryJournal {
         let store = self.store();
         let cases: &mut dyn Iterator<Item = &Case> = match &listing.case {
             Some(id) => &mut store.cases.get(id).into_iter(),
-            None => &mut store.after(listing.after),
+            None if listing.newest_first => &mut store.among(listing.numbers()).rev(),
+            None => &mut store.among(listing.numbers()),
         };
         let admitted = cases.filter(|case| listing.admits(&case.summary)).take(listing.limit.unwrap_or(usize::MAX));
         Ok(admitted.map(|case| store.summary(case)).collect())
@@ -112,7 +115,7 @@ impl Journal for MemoryJournal {
 
     async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
         let store = self.store();
-        let own = |number: u64| store.after(number - 1).next().filter(|case| case.summary.name == name);
+        let own = |number: u64| store.among(number..number + 1).next().filter(|case| case.summary.name == name);
         let due = store.schedule.range(..=(now, u64::MAX)).map(|&(_, number)| number);
         let written_to = store.letters.iter().filter_map(|letter| Some(store.cases.get(&letter.case)?.summary.number));
         let cases = BTreeSet::from_iter(due.chain(written_to)).into_iter().filter_map(own);

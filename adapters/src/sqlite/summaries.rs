@@ -1,6 +1,9 @@
 //! What the table `cases` tells without any event being read.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    ops::Range,
+};
 
 use planwright_common_spi::{Backlog, CaseStatus, CaseSummary, Listing};
 use planwright_engine_api::{CaseId, Timestamp};
@@ -20,16 +23,20 @@ const NEEDS_A_DRIVER: &str = "number IN (
 
 impl Tables<'_> {
     pub(super) fn summaries(&self, listing: &Listing) -> Result<Vec<CaseSummary>, Fault> {
-        let Listing { case, name, status, after, limit, .. } = listing;
+        let Listing { case, name, status, unfinished, newest_first, limit, .. } = listing;
         // A condition that may be void cannot use an index.
         let which = if case.is_some() { "id = ?1" } else { "?1 IS NULL" };
+        let order = if *newest_first { "DESC" } else { "ASC" };
         let filter = format!(
-            "{which} AND name = coalesce(?2, name) AND status = coalesce(?3, status) AND number > ?4
-             ORDER BY number LIMIT +?5"
+            "{which} AND name = coalesce(?2, name) AND status = coalesce(?3, status)
+             AND NOT (?4 AND status IN ('completed', 'failed', 'cancelled')) AND number >= ?5 AND number < ?6
+             ORDER BY number {order} LIMIT +?7"
         );
-        let after = i64::try_from(*after).unwrap_or(i64::MAX);
+        let Range { start, end } = listing.numbers();
+        let [start, end] = [start, end].map(|number| i64::try_from(number).unwrap_or(i64::MAX));
         let limit = limit.and_then(|limit| limit.try_into().ok()).unwrap_or(i64::MAX);
-        self.cases(&filter, (case.as_ref().map(CaseId::as_str), name, status.map(CaseStatus::as_str), after, limit))
+        let (case, status) = (case.as_ref().map(CaseId::as_str), status.map(CaseStatus::as_str));
+        self.cases(&filter, (case, name, status, unfinished, start, end, limit))
     }
 
     pub(super) fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, Fault> {

@@ -17,7 +17,7 @@ pub(crate) struct Source {
     pub(crate) model: ModelFlags,
 }
 
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 pub(crate) struct ModelFlags {
     /// The default model, which also takes the place of the agents' own and of `consensus`: the name of one that the
     /// file declares, or `openai`, `anthropic` or `ollama` and its name there, as in `ollama:qwen3:8b`.

@@ -3,6 +3,7 @@
 mod flags;
 mod hddl;
 mod memory;
+mod serve;
 
 use std::path::PathBuf;
 
@@ -14,6 +15,7 @@ use flags::json;
 pub(crate) use flags::{Attribution, Driving, Format, ModelFlags, Settlement, Source, StoreFlag};
 pub(crate) use hddl::{Hddl, Limits, ProblemFiles};
 pub(crate) use memory::{Add, Forget, Memory};
+pub(crate) use serve::{Mcp, Serve};
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -57,6 +59,12 @@ pub(crate) enum Command {
     Run(Run),
     /// Talk to an agent, and approve its actions in place.
     Chat(Chat),
+    /// Host case files over HTTP, with an inspector for the browser.
+    ///
+    /// It takes up their unfinished cases and fires their timers. On Ctrl-C or SIGTERM it lets running steps finish.
+    Serve(Serve),
+    /// Offer the goals of a case file as MCP tools, on stdin and stdout.
+    Mcp(Mcp),
     /// Go on with a case, by the definition that it started with.
     Resume {
         /// The case.

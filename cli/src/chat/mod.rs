@@ -35,7 +35,7 @@ impl Invocation {
             None => {
                 let loaded = self.load(&source, None).await?;
                 loaded.check_listener(agent.as_deref())?;
-                store.create(self.builder().definition(loaded.definition))?
+                self.create(&store, self.builder().definition(loaded.definition))?
             }
         };
         let mut stops = Stops::listen()?;

@@ -22,7 +22,7 @@ const LARGEST_IMPORT: u64 = 256 << 20;
 impl Invocation {
     pub(super) async fn fork(&self, Fork { id, at, new_id, driving }: Fork) -> Result<Exit, Failure> {
         let (follower, store) = (Follower::new(&driving, self.json)?, &driving.store);
-        let engine = store.open(self.builder())?;
+        let engine = self.open(store, self.builder())?;
         let fork = engine.fork(&*id, at, new_id.map(CaseId::from)).await.map_err(|error| store.explain(&id, error))?;
         note(format_args!("case {fork} goes on from event {at} of case {id}"));
         follower.follow(&engine.resume(&fork).await.map_err(|error| store.explain(&fork, error))?).await
@@ -32,7 +32,7 @@ impl Invocation {
         if out.is_some_and(|out| output::is_same_file(out, &store.store)) {
             return Err(Failure::usage("`--out` names the store itself", "name another file, such as `case.jsonl`"));
         }
-        let text = store.open(self.builder())?.export(id).await.map_err(|error| store.explain(id, error))?;
+        let text = self.open(store, self.builder())?.export(id).await.map_err(|error| store.explain(id, error))?;
         let text = show::escape_json(&text);
         match out {
             Some(out) => output::write(out, &text)?,
@@ -45,7 +45,7 @@ impl Invocation {
         let text = read(file).map_err(|error| {
             Failure::usage(format!("`{}` cannot be read: {error}", file.display()), "name a file that `export` wrote")
         })?;
-        let engine = store.create(self.builder())?;
+        let engine = self.create(store, self.builder())?;
         let id = engine.import(&text, id.map(CaseId::from)).await.map_err(|error| store.explain("", error))?;
         let report = engine.report(&id).await?;
         match self.json {
@@ -60,7 +60,7 @@ impl Invocation {
     }
 
     pub(super) async fn prune(&self, older_than: Period, dry_run: bool, store: &StoreFlag) -> Result<Exit, Failure> {
-        let (engine, age) = (store.open(self.builder())?, older_than.duration());
+        let (engine, age) = (self.open(store, self.builder())?, older_than.duration());
         let cases = if dry_run { engine.prunable(age).await? } else { engine.prune(age).await? };
         match self.json {
             true => print_json(&cases),

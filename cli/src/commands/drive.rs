@@ -26,7 +26,7 @@ impl Invocation {
         if say.is_some() {
             loaded.check_listener(say.as_ref().and_then(|say| say.agent.as_deref()))?;
         }
-        let engine = driving.store.create(self.builder().definition(loaded.definition))?;
+        let engine = self.create(&driving.store, self.builder().definition(loaded.definition))?;
         let case = id.iter().fold(NewCase::new(), |case, id| case.id(id.as_str()));
         let started = engine.start(say.iter().cloned().fold(case, NewCase::say)).await;
         let handle = started.map_err(|error| driving.store.explain(&id.unwrap_or_default(), error))?;
@@ -44,7 +44,7 @@ impl Invocation {
         store: &StoreFlag,
     ) -> Result<Option<(Engine, CaseSummary)>, Failure> {
         let Some(id) = id else { return Ok(None) };
-        let engine = store.open(self.builder())?;
+        let engine = self.open(store, self.builder())?;
         match engine.summary(id).await? {
             Some(case) if case.driven => Err(store.explain(id, JournalError::Busy(case.id).into())),
             case => Ok(case.map(|case| (engine, case))),
@@ -69,7 +69,7 @@ impl Invocation {
     }
 
     pub(super) async fn resume(&self, id: &str, driving: &Driving) -> Result<Exit, Failure> {
-        let (follower, engine) = (Follower::new(driving, self.json)?, driving.store.open(self.builder())?);
+        let (follower, engine) = (Follower::new(driving, self.json)?, self.open(&driving.store, self.builder())?);
         follower.follow(&engine.resume(id).await.map_err(|error| driving.store.explain(id, error))?).await
     }
 
@@ -102,7 +102,7 @@ impl Invocation {
 
     async fn send(&self, id: &str, message: Message, driving: &Driving) -> Result<Exit, Failure> {
         let follower = Follower::new(driving, self.json)?;
-        self.deliver(&driving.store.open(self.builder())?, id, message, follower).await
+        self.deliver(&self.open(&driving.store, self.builder())?, id, message, follower).await
     }
 
     async fn deliver(

@@ -54,7 +54,7 @@ impl Invocation {
             return Err(Failure::usage("`--out` names the store itself", "name another file, such as `plan.json`"));
         }
         let Loaded { definition, .. } = self.load(source, None).await?;
-        let engine = store.open(self.builder().definition(definition.clone()))?;
+        let engine = self.open(store, self.builder().definition(definition.clone()))?;
         let planning = show::meanwhile("planning", engine.plan(NewCase::new().id("plan")));
         let planned = Stops::listen()?.unless_asked(planning).await??;
 

@@ -1,6 +1,6 @@
 //! The commands that read the store, and change nothing.
 
-use planwright_runtime::{CaseStatus, EngineError, Inbox};
+use planwright_runtime::{CaseStatus, EngineError, Inbox, Listing};
 
 use super::Invocation;
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
 
 impl Invocation {
     pub(super) async fn status(&self, id: &str, store: &StoreFlag) -> Result<Exit, EngineError> {
-        let engine = store.open(self.builder())?;
+        let engine = self.open(store, self.builder())?;
         let report = engine.report(id).await?;
         report.warnings.iter().for_each(show::warn);
         if self.json {
@@ -28,7 +28,7 @@ impl Invocation {
     }
 
     pub(super) async fn log(&self, id: &str, store: &StoreFlag) -> Result<Exit, EngineError> {
-        let mut history = store.open(self.builder())?.history(id).await?;
+        let mut history = self.open(store, self.builder())?.history(id).await?;
         while let Some(entry) = history.next().await? {
             print(if self.json { show::json_line(&entry) } else { show::log_entry(&entry) });
         }
@@ -36,13 +36,13 @@ impl Invocation {
     }
 
     pub(super) async fn why(&self, id: &str, step: &str, store: &StoreFlag) -> Result<Exit, EngineError> {
-        let why = store.open(self.builder())?.why(id, step).await?;
+        let why = self.open(store, self.builder())?.why(id, step).await?;
         print(if self.json { show::pretty_json(&why) } else { show::printable(&why.to_string()) });
         Ok(Exit::Success)
     }
 
     pub(super) async fn list(&self, store: &StoreFlag) -> Result<Exit, Failure> {
-        let cases = store.open(self.builder())?.list().await?;
+        let cases = self.open(store, self.builder())?.list().await?;
         match cases.as_slice() {
             _ if self.json => print_json(&cases),
             [] => note(format_args!("there are no cases in {}", store.store.display())),
@@ -52,7 +52,7 @@ impl Invocation {
     }
 
     pub(super) async fn inbox(&self, person: Option<&str>, store: &StoreFlag) -> Result<Exit, Failure> {
-        let Inbox { mut entries, unreadable, .. } = store.open(self.builder())?.inbox().await?;
+        let Inbox { mut entries, unreadable, .. } = self.open(store, self.builder())?.inbox(&Listing::all()).await?;
         entries.retain(|entry| person.is_none_or(|person| entry.waiting.is_for(person)));
         for (case, error) in unreadable {
             show::warn(format_args!("case {case} is left out, since it cannot be read: {error}"));

@@ -27,7 +27,7 @@ impl Invocation {
         let such = if selection == Selection::all() { "" } else { "such " };
         // One more than is shown tells whether the list is cut.
         let selection = selection.limit(limit.get().saturating_add(1));
-        let mut notes = store.open(self.builder())?.memory().list(&selection).await?;
+        let mut notes = self.open(store, self.builder())?.memory().list(&selection).await?;
         let is_cut = notes.len() > limit.get();
         notes.truncate(limit.get());
         self.print_notes(&notes);
@@ -40,7 +40,7 @@ impl Invocation {
     }
 
     async fn forget(&self, Forget { ids, filter, dry_run, store, .. }: Forget) -> Result<Exit, Failure> {
-        let memory = store.open(self.builder())?.memory();
+        let memory = self.open(&store, self.builder())?.memory();
         let notes =
             if ids.is_empty() { memory.list(&filter.into()).await? } else { find(&*memory, &ids, &store).await? };
         let ids: Vec<_> = notes.iter().map(|note| note.id.clone()).collect();
@@ -59,7 +59,7 @@ impl Invocation {
             Some(name) => agent_in(&definition, &name)?.name.clone(),
             None => implied_agent(&definition),
         };
-        let engine = store.create(self.builder().definition(definition))?;
+        let engine = self.create(&store, self.builder().definition(definition))?;
         let remembered = Stops::listen()?.unless_asked(engine.remember(&agent, &text, importance)).await?;
         let id = remembered.map_err(|error| store.explain("", error))?;
         print(if self.json { show::pretty_json(&json!({ "id": id })) } else { id.to_string() });

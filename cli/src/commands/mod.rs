@@ -6,25 +6,33 @@ mod file;
 mod hddl;
 mod inspect;
 mod memory;
+mod serve;
 
-use planwright_adapters::{StandardModels, StandardWorkers};
-use planwright_runtime::{Engine, EngineBuilder, Reply};
+use planwright_adapters::{Otlp, StandardModels, StandardWorkers};
+use planwright_runtime::{Engine, EngineBuilder, EngineError, Reply};
 
 use crate::{
-    arguments::{Arguments, Command, Settlement},
+    arguments::{Arguments, Command, Settlement, StoreFlag},
     exit::{Exit, Failure},
+    show::warn,
 };
 
 /// What all commands have in common.
 pub(crate) struct Invocation {
     pub(crate) json: bool,
     pub(crate) workers: StandardWorkers,
+    traces: Option<Otlp>,
 }
 
 pub(crate) async fn perform(Arguments { command, json }: Arguments) -> Exit {
-    let invocation = Invocation { json, workers: StandardWorkers::new() };
+    // The variables may be meant for other programs too, so a fault in them stops nothing.
+    let traces = Otlp::from_env().map_err(warn).unwrap_or_default();
+    let invocation = Invocation { json, workers: StandardWorkers::new(), traces };
     let exit = invocation.perform(command).await.unwrap_or_else(|failure| failure.report(json));
     invocation.workers.close().await;
+    if let Some(traces) = invocation.traces {
+        traces.close().await.unwrap_or_else(warn);
+    }
     exit
 }
 
@@ -36,6 +44,8 @@ impl Invocation {
             Command::Plan(plan) => self.plan(&plan).await,
             Command::Run(run) => self.run(run).await,
             Command::Chat(chat) => self.chat(chat).await,
+            Command::Serve(serve) => self.serve(serve).await,
+            Command::Mcp(mcp) => self.mcp(mcp).await,
             Command::Resume { id, driving } => self.resume(&id, &driving).await,
             Command::Status { id, store } => self.status(&id, &store).await.map_err(|error| store.explain(&id, error)),
             Command::Log { id, store } => self.log(&id, &store).await.map_err(|error| store.explain(&id, error)),
@@ -65,5 +75,19 @@ impl Invocation {
     /// A builder with the workers and the models that case files can declare, and no store.
     pub(crate) fn builder(&self) -> EngineBuilder {
         Engine::builder().workers(self.workers.clone()).models(StandardModels::new())
+    }
+
+    /// An engine on the store, which is created if need be.
+    pub(crate) fn create(&self, store: &StoreFlag, builder: EngineBuilder) -> Result<Engine, EngineError> {
+        self.engine(store.journal()?.into_iter().fold(builder, EngineBuilder::store))
+    }
+
+    /// An engine for the cases that are stored. Where there is no store it has none, and creates nothing.
+    pub(crate) fn open(&self, store: &StoreFlag, builder: EngineBuilder) -> Result<Engine, EngineError> {
+        self.engine(store.existing()?.into_iter().fold(builder, EngineBuilder::store))
+    }
+
+    fn engine(&self, builder: EngineBuilder) -> Result<Engine, EngineError> {
+        builder.build().inspect(|engine| self.traces.iter().for_each(|traces| engine.observe(traces.clone())))
     }
 }

@@ -129,6 +129,13 @@ impl Process<'_> {
         eventually(&format!("stderr has `{words}`"), || text(&self.stderr).contains(words));
     }
 
+    /// Where a `serve` listens, once it does.
+    pub(crate) fn url(&self) -> String {
+        let url = || Some(text(&self.stdout).strip_prefix("listening on ")?.strip_suffix("/\n")?.to_owned());
+        eventually("the server listens", || url().is_some() || text(&self.stderr).contains("error"));
+        url().unwrap_or_else(|| panic!("{}", text(&self.stderr)))
+    }
+
     pub(crate) fn finish(mut self) -> Outcome {
         eventually(&format!("`{}` ends", self.arguments), || self.child.try_wait().unwrap().is_some());
         let outcome =

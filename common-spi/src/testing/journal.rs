@@ -143,6 +143,12 @@ async fn listings_filter_and_page(store: Store<'_>) {
     assert_eq!(ids(&store.list(paged()).await), ["p3", "p2", "p1"], "a listing keeps to its definition");
     assert_eq!(ids(&store.list(Listing::case("q").name("paged")).await), NONE, "every condition must hold");
 
+    assert_eq!(ids(&store.list(paged().unfinished()).await), ["p3", "p1"], "a listing may leave out what has ended");
+    let newest = store.list(paged().newest_first().limit(2)).await;
+    assert_eq!(ids(&newest), ["p1", "p2"], "a listing may begin with the newest");
+    let rest = store.list(paged().newest_first().after(newest[1].number)).await;
+    assert_eq!(ids(&rest), ["p3"], "pages follow the order of their listing");
+
     let page = |after| store.list(paged().status(Waiting).after(after).limit(1));
     let first = page(0).await;
     assert_eq!(ids(&first), ["p3"], "a page has the oldest cases that match");

@@ -9,6 +9,8 @@ mod trust;
 
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::{AgentDescriptor, AgentName, Context, GoalName};
@@ -57,7 +59,7 @@ pub struct Mind {
 }
 
 /// A plan in a few words.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Outline {
     /// The goal that it is for.
@@ -67,7 +69,7 @@ pub struct Outline {
 }
 
 /// One step of an [`Outline`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct OutlineStep {
     /// What it is for.

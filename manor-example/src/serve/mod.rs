@@ -2,7 +2,6 @@
 
 mod controls;
 mod feed;
-mod guard;
 mod routes;
 
 use std::{

@@ -9,6 +9,7 @@ mod librarian;
 mod link;
 mod perform;
 mod recorder;
+mod tracer;
 
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
@@ -31,6 +32,8 @@ pub(crate) use librarian::Librarian;
 pub(crate) use link::{Link, Progress};
 pub(crate) use perform::Performers;
 use recorder::Errand;
+pub(crate) use tracer::Observers;
+use tracer::Tracer;
 
 /// A driver sleeps through a timer up to this long. For a longer one it lets the case go.
 const LONGEST_SLEEP: Duration = Duration::from_secs(60);
@@ -50,6 +53,7 @@ pub(crate) struct Driver<'a> {
     batch: Batch,
     effects: Effects,
     board: Board,
+    tracer: Tracer,
     /// What a game has asked for, and is still waiting for.
     cues: Cues,
 }
@@ -88,6 +92,7 @@ impl<'a> Driver<'a> {
     ) -> Self {
         let (gates, audience) = (performers.gates.clone(), Arc::clone(&performers.audience));
         let board = performers.librarian.board();
+        let tracer = if extent == Extent::Run { performers.observers.tracer() } else { Observers::default().tracer() };
         let (queue, batch, effects) = (VecDeque::new(), Batch::default(), Effects::new(performers, Arc::clone(link)));
         Driver {
             state,
@@ -102,6 +107,7 @@ impl<'a> Driver<'a> {
             batch,
             effects,
             board,
+            tracer,
             cues: Cues::default(),
         }
     }
@@ -161,16 +167,16 @@ impl<'a> Driver<'a> {
             {
                 self.queue.push_front(Arrival::Result(Payload::Due(overdue)));
             }
-            let (mut payload, receipt) = match self.queue.pop_front() {
+            let (mut payload, receipt, request) = match self.queue.pop_front() {
                 Some(Arrival::Trip(answers)) => {
                     self.queue.extend(answers.into_iter().map(Arrival::Result));
                     continue;
                 }
-                Some(Arrival::Result(payload)) => (payload, None),
-                Some(Arrival::Errand(Errand { payload, receipt })) => (*payload, Some(receipt)),
+                Some(Arrival::Result(payload)) => (payload, None, None),
+                Some(Arrival::Errand(Errand { payload, request, receipt })) => (*payload, Some(receipt), Some(request)),
                 None => match due() {
                     Some(_) if self.batch.events.len() >= LARGEST_BATCH => return Ok(Thought::Partly),
-                    Some(due) => (Payload::Due(due), None),
+                    Some(due) => (Payload::Due(due), None, None),
                     None => return Ok(Thought::Through),
                 },
             };
@@ -194,6 +200,7 @@ impl<'a> Driver<'a> {
                 apply(self.state, &event, moment.at).map_err(|fault| EngineError::Internal(fault.to_string()))?;
                 self.batch.events.push(record::encode(&event, moment.at));
                 self.note(&event);
+                self.tracer.note(self.state, &event, request.as_ref());
             }
         }
     }
@@ -222,6 +229,7 @@ impl<'a> Driver<'a> {
             self.journal.append(self.claim, commit.consuming(letters.clone())).await?;
             events.clear();
             letters.clear();
+            self.tracer.publish(self.state);
         }
         self.link.publish(Progress::Committed);
         Ok(())

@@ -17,7 +17,7 @@ use planwright_engine_api::{Excess, Expansion, ModelName, Period, StrategyId, Ta
 use serde_json::Value;
 use tokio::time::timeout;
 
-use super::{Audience, Hired, Librarian, Link, Post};
+use super::{Audience, Hired, Librarian, Link, Observers, Post};
 use crate::kernel::{Conclusions, Gates, Outcome, Planning, Reflect, Work};
 
 /// Who does a case's work, planning and thinking, who judges it, who remembers, and who listens.
@@ -31,6 +31,7 @@ pub(crate) struct Performers {
     pub(crate) gates: Gates,
     pub(crate) librarian: Librarian,
     pub(crate) audience: Arc<Audience>,
+    pub(crate) observers: Observers,
 }
 
 /// The work stays boxed until the worker has it, or this future would have room for it three times.

@@ -18,6 +18,8 @@ use crate::kernel::{ItemId, ModelCall, Payload, Seat};
 pub(super) struct Errand {
     /// Boxed, since each case has a channel of these, which sets aside room for 32 at once.
     pub(super) payload: Box<Payload>,
+    /// What the model is asked, which only observers need.
+    pub(super) request: Arc<ModelRequest>,
     /// Gets the reason, if the call counts as failed. It is dropped if the signal was stale.
     pub(super) receipt: oneshot::Sender<Option<String>>,
 }
@@ -43,15 +45,16 @@ impl Model for Recorder {
             return Ok(ModelReply::clone(recorded));
         }
         let (item, base, mut errors) = (self.item, self.base, Vec::new());
+        let request = &Arc::new(request.clone());
         for (name, model) in &self.chain {
             let call = ModelCall::new(self.seat.model.clone(), ordinal, (!errors.is_empty()).then(|| name.clone()));
-            if let Some(limit) = self.tell(Payload::Asking { item, base, call: call.clone() }).await {
+            if let Some(limit) = self.tell(Payload::Asking { item, base, call: call.clone() }, request).await {
                 return Err(ModelError::OverBudget(limit));
             }
             let result = model.complete(request).instrument(tracing::debug_span!("model", %name, ordinal)).await;
             let result = result.and_then(|reply| within_limit(reply, name));
             let reply = result.clone().map(Arc::new).map_err(|error| error.to_string());
-            self.tell(Payload::Answered { item, base, call, reply }).await;
+            self.tell(Payload::Answered { item, base, call, reply }, request).await;
             match result {
                 Ok(reply) => return Ok(reply),
                 Err(error) => errors.push((name, error)),
@@ -80,9 +83,9 @@ fn within_limit(reply: ModelReply, model: &ModelName) -> Result<ModelReply, Mode
 
 impl Recorder {
     /// With no receipt, the effect is about to be dropped. An error would be taken for the model's, so this waits.
-    async fn tell(&self, payload: Payload) -> Option<String> {
+    async fn tell(&self, payload: Payload, request: &Arc<ModelRequest>) -> Option<String> {
         let (receipt, received) = oneshot::channel();
-        _ = self.driver.send(Errand { payload: Box::new(payload), receipt });
+        _ = self.driver.send(Errand { payload: Box::new(payload), request: Arc::clone(request), receipt });
         match received.await {
             Ok(failure) => failure,
             Err(_) => std::future::pending().await,

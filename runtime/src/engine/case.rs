@@ -2,7 +2,10 @@
 
 use std::{fmt, sync::Arc};
 
-use planwright_engine_api::{CaseId, Definition, Goal, RequestId, ReviewedPlans};
+use planwright_engine_api::{
+    AgentDescriptor, AgentName, CaseId, Catalog, Definition, Goal, GoalName, Path, Problem, ProblemCode, RequestId,
+    ReviewedPlans,
+};
 use serde_json::{Map, Value};
 
 use super::{Engine, EngineError, History};
@@ -18,6 +21,7 @@ pub struct NewCase {
     id: Option<CaseId>,
     input: Map<String, Value>,
     goals: Vec<Goal>,
+    only: Option<(AgentName, GoalName)>,
     plans: Option<ReviewedPlans>,
     say: Option<Say>,
 }
@@ -63,6 +67,11 @@ impl NewCase {
         self
     }
 
+    /// Makes it pursue this one of the definition's goals, and none of the others.
+    pub fn only(self, agent: impl Into<AgentName>, goal: impl Into<GoalName>) -> Self {
+        NewCase { only: Some((agent.into(), goal.into())), ..self }
+    }
+
     /// Makes it run exactly these plans, and revise none. No model is asked to plan.
     pub fn reviewed(self, plans: ReviewedPlans) -> Self {
         NewCase { plans: Some(plans), ..self }
@@ -76,10 +85,14 @@ impl NewCase {
     /// The id, and the definition to pin: `base` itself, if the case adds nothing to it.
     pub(super) fn resolve(self, base: &Arc<Definition>) -> Result<(CaseId, Start), EngineError> {
         let id = NewCase::checked_id(self.id)?;
-        if self.input.is_empty() && self.goals.is_empty() && self.plans.is_none() {
+        if self.input.is_empty() && self.goals.is_empty() && self.only.is_none() && self.plans.is_none() {
             return Ok((id, Start { definition: Arc::clone(base), say: self.say }));
         }
-        let definition = self.goals.into_iter().fold(Definition::clone(base), Definition::goal);
+        let definition = match self.only {
+            Some((agent, goal)) => narrowed(base, &agent, &goal)?,
+            None => Definition::clone(base),
+        };
+        let definition = self.goals.into_iter().fold(definition, Definition::goal);
         let mut definition = self.plans.into_iter().fold(definition, Definition::reviewed);
         definition.context.extend(self.input);
         Ok((id, Start { definition: Arc::new(definition), say: self.say }))
@@ -93,6 +106,31 @@ impl NewCase {
             false => Ok(id),
         }
     }
+}
+
+/// The definition with no goal but this one.
+fn narrowed(base: &Definition, agent: &AgentName, goal: &GoalName) -> Result<Definition, EngineError> {
+    let agents = base.all_agents();
+    let owner = agents.iter().find(|it| it.name == *agent);
+    let Some((owner, kept)) = owner.and_then(|owner| Some((owner, owner.goals.get(goal)?))) else {
+        let problem = Problem::new(ProblemCode::InvalidValue, Path::ROOT, format!("`{agent}` has no goal `{goal}`"));
+        let known = owner.into_iter().flat_map(|owner| owner.goals.names());
+        return Err(EngineError::Invalid(vec![problem.suggest(goal, known)]));
+    };
+    let mut definition = base.clone();
+    definition.goals = Catalog::default();
+    for declared in base.agents.iter() {
+        let mut idle = AgentDescriptor::clone(declared);
+        idle.goals = Catalog::default();
+        if declared.name == owner.name {
+            idle.goals.add(Arc::clone(kept));
+        }
+        definition.agents.replace(idle);
+    }
+    if base.agents.get(agent).is_none() {
+        definition.goals.add(Arc::clone(kept));
+    }
+    Ok(definition)
 }
 
 impl From<Goal> for NewCase {

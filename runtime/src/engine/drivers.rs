@@ -181,6 +181,10 @@ impl Drivers {
         roster.links.values().cloned().collect()
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.roster().links.len()
+    }
+
     pub(super) fn is_closed(&self) -> bool {
         self.roster().closed
     }

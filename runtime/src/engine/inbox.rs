@@ -1,5 +1,6 @@
 //! What waits for the outside, across cases.
 
+use planwright_common_spi::Listing;
 use planwright_engine_api::{CaseId, Timestamp};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -11,10 +12,12 @@ use crate::{Waiting, WaitingKind};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Inbox {
-    /// The requests, those of the oldest case first. [`Waiting::is_for`] picks one person's.
+    /// The requests, case by case. [`Waiting::is_for`] picks one person's.
     pub entries: Vec<InboxEntry>,
     /// The cases that could not be read, each with the reason. They hide none of the others.
     pub unreadable: Vec<(CaseId, EngineError)>,
+    /// The listing of the next page, if this one's had a limit and reached it.
+    pub next: Option<Listing>,
 }
 
 /// One request of one case.
@@ -33,10 +36,12 @@ pub struct InboxEntry {
 }
 
 impl Engine {
-    /// What every unfinished case waits for, but for games' ticks. It replays each of them, and needs no workers.
-    pub async fn inbox(&self) -> Result<Inbox, EngineError> {
-        let mut inbox = Inbox::default();
-        for case in self.list().await?.into_iter().filter(|case| !case.status.has_ended()) {
+    /// What the unfinished cases of a listing wait for, but for games' ticks. It replays each, and needs no workers.
+    pub async fn inbox(&self, listing: &Listing) -> Result<Inbox, EngineError> {
+        let listing = listing.clone().unfinished();
+        let cases = self.cases(&listing).await?;
+        let mut inbox = Inbox { next: listing.following(&cases), ..Inbox::default() };
+        for case in cases {
             match self.load_with_letters(&case.id).await {
                 Ok((state, now)) => {
                     let requests = state.waiting().into_iter().filter(|waiting| waiting.kind != WaitingKind::Tick);

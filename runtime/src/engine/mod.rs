@@ -61,6 +61,11 @@ impl Engine {
         EngineBuilder::default()
     }
 
+    /// What its new cases start from.
+    pub fn definition(&self) -> &Definition {
+        &self.0.definition
+    }
+
     /// Starts a case, and waits until it ends or only the outside can move it.
     ///
     /// A case that fails is not an error: its [`Report`] says why it failed.
@@ -146,6 +151,18 @@ impl Engine {
         Ok(self.load(&id.into()).await?.report())
     }
 
+    /// Where a case stood after the event of this number.
+    pub async fn report_at(&self, id: impl Into<CaseId>, seq: u64) -> Result<Report, EngineError> {
+        let case = id.into();
+        let events = self.stored(&case).await?;
+        let Some(past) = usize::try_from(seq).ok().filter(|&seq| seq > 0).and_then(|seq| events.get(..seq)) else {
+            return Err(EngineError::UnknownEvent { case, seq, events: events.len() as u64 });
+        };
+        let mut state = State::new(case);
+        past.iter().try_for_each(|text| record::replay(&mut state, text).map(drop))?;
+        Ok(state.report())
+    }
+
     /// The events that a case has stored so far.
     pub async fn history(&self, id: impl Into<CaseId>) -> Result<History, EngineError> {
         let id = id.into();
@@ -163,7 +180,7 @@ impl Engine {
         self.cases(&Listing::all()).await
     }
 
-    /// Some of the stored cases, oldest first.
+    /// Some of the stored cases.
     pub async fn cases(&self, listing: &Listing) -> Result<Vec<CaseSummary>, EngineError> {
         Ok(self.0.journal.summaries(listing).await?)
     }

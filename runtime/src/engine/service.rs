@@ -1,9 +1,9 @@
 //! An engine in a service: what it does at start-up, and at shutdown.
 
-use std::{collections::HashSet, time::Duration};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use futures_util::{StreamExt, future::join_all};
-use planwright_common_spi::{CaseStatus, JournalError, Listing};
+use planwright_common_spi::{CaseStatus, JournalError, Listing, Observer};
 use planwright_engine_api::CaseId;
 
 use super::{CaseHandle, Engine, EngineError, History, alarms::Sweep};
@@ -45,15 +45,15 @@ impl Engine {
     /// Adds the waiting cases that this engine could not drive if they woke.
     async fn check_waiting(&self, stuck: &mut Vec<(CaseId, EngineError)>) -> Result<(), EngineError> {
         let named: HashSet<_> = stuck.iter().map(|(case, _)| case.clone()).collect();
-        let mut listing = Listing::all().name(&self.0.definition.name).status(CaseStatus::Waiting).limit(PAGE);
-        loop {
+        let mut next = Some(Listing::all().name(&self.0.definition.name).status(CaseStatus::Waiting).limit(PAGE));
+        while let Some(listing) = next {
             let page = self.cases(&listing).await?;
-            let Some(last) = page.last() else { return Ok(()) };
-            listing.after = last.number;
+            next = listing.following(&page);
             let unseen = page.into_iter().filter(|case| !case.driven && !named.contains(&case.id));
             let checks = unseen.map(|case| async { self.check_staff(&case.id).await.err().map(|it| (case.id, it)) });
             stuck.extend(join_all(checks).await.into_iter().flatten());
         }
+        Ok(())
     }
 
     /// A case's first event has its definition.
@@ -87,6 +87,16 @@ impl Engine {
         for link in links {
             _ = link.progress().wait_for(|progress| matches!(progress, Progress::Done(_))).await;
         }
+    }
+
+    /// How many cases this engine is driving. One that only waits for the outside is not among them.
+    pub fn driving(&self) -> usize {
+        self.0.drivers.count()
+    }
+
+    /// Tells an observer of all that ends from now on, in the cases that this engine or a clone takes up.
+    pub fn observe(&self, observer: impl Observer + 'static) {
+        self.0.staff.given.observers.add(Arc::new(observer));
     }
 
     /// The events of a case that follow the first `after`, until it has ended, whichever process drives it.

@@ -24,10 +24,21 @@ pub enum Event {
     /// An agent took up one of its goals, which became the next item.
     GoalAdopted { agent: AgentName, name: GoalName, params: Arc<Value> },
     /// On reflection, an agent took up a new goal, which became the next item.
-    GoalFormed { agent: AgentName, name: GoalName, goal: Arc<Goal>, params: Arc<Value> },
-    /// On reflection, an agent put `goal` in the place of one of its goals, under the same name. If that changes how it
+    GoalFormed {
+        agent: AgentName,
+        name: GoalName,
+        #[serde(rename = "spec")]
+        goal: Arc<Goal>,
+        params: Arc<Value>,
+    },
+    /// On reflection, an agent put `spec` in the place of one of its goals, under the same name. If that changes how it
     /// is to be achieved, its plan was dropped.
-    GoalRevised { item: ItemId, goal: Arc<Goal>, params: Arc<Value> },
+    GoalRevised {
+        item: ItemId,
+        #[serde(rename = "spec")]
+        goal: Arc<Goal>,
+        params: Arc<Value>,
+    },
     /// A goal of an agent that ticks has found no way for now. It dropped its plan, and will be planned afresh.
     GoalResting { item: ItemId, reason: String },
     /// A goal that stands is achieved for now. It dropped its plan, and will be planned afresh.

@@ -46,6 +46,7 @@ mod narrate;
 mod observation;
 mod report;
 mod signal;
+mod spans;
 mod state;
 pub(crate) mod why;
 

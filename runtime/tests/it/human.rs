@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    Answer, Cancel, CaseStatus, MemoryJournal, NoteKind, Reply, Report, Selection, TaskOffer, WaitingKind,
+    Answer, Cancel, CaseStatus, Listing, MemoryJournal, NoteKind, Reply, Report, Selection, TaskOffer, WaitingKind,
 };
 use serde_json::{Value, json};
 
@@ -75,7 +75,7 @@ async fn tasks_are_assigned_by_skill_and_by_load_across_cases() {
     played.another(json!({ "language": "de" })).await;
     assert_eq!(assignee(&played.another(json!({})).await), "ann", "she has one, and he has two");
 
-    let inbox = played.engine.inbox().await.unwrap().entries;
+    let inbox = played.engine.inbox(&Listing::all()).await.unwrap().entries;
     let for_each = ["ann", "bob", "lea"].map(|person| inbox.iter().filter(|it| it.waiting.is_for(person)).count());
     assert_eq!(for_each, [2, 4, 0]);
 }
@@ -94,7 +94,7 @@ async fn a_claim_keeps_others_out_until_it_is_released_and_the_answer_counts_for
     played.send(said("bob", Reply::Output(json!(false)))).await;
     insta::assert_snapshot!(played.engine.why("c", "review").await.unwrap());
 
-    assert!(played.engine.inbox().await.unwrap().entries.is_empty());
+    assert!(played.engine.inbox(&Listing::all()).await.unwrap().entries.is_empty());
     assert_eq!(assignee(&played.another(json!({})).await), "bob");
 }
 
@@ -131,7 +131,7 @@ async fn a_case_that_slept_through_a_deadline_escalates_before_it_hears_anybody(
     first.shutdown().await;
     tokio::time::sleep(HOUR * 5).await;
 
-    let waiting = later.inbox().await.unwrap().entries.remove(0).waiting;
+    let waiting = later.inbox(&Listing::all()).await.unwrap().entries.remove(0).waiting;
     assert_eq!((waiting.is_for("lea"), waiting.expires), (true, Some(deadline + HOUR * 2)));
     assert_eq!(task(&answer(&later, said("lea", Reply::Claim)).await).claimed_by.as_deref(), Some("lea"));
 }

@@ -38,6 +38,8 @@ mod scopes;
 mod service;
 #[cfg(feature = "planning")]
 mod simulation;
+#[cfg(feature = "planning")]
+mod spans;
 mod steps;
 mod stores;
 #[cfg(feature = "planning")]

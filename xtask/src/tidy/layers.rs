@@ -27,7 +27,8 @@ const LAYERS: &[Layer] = &[
     Layer::new(TEMPORAL, &[RUNTIME]),
     Layer::new(CLI, &[API, SPI, PLANNING, RUNTIME, ADAPTERS, SERVER, TEMPORAL]),
     Layer::new("planwright-examples", &[RUNTIME, ADAPTERS]),
-    Layer::new(MANOR, &[RUNTIME, ADAPTERS]),
+    Layer::new(MANOR, &[RUNTIME, ADAPTERS, SERVER]),
+    Layer::new("planwright-browser", &[]),
     Layer::new("xtask", &[RUNTIME, ADAPTERS, CLI, MANOR]),
 ];
 

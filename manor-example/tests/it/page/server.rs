@@ -1,10 +1,11 @@
 //! What the server sends and whom it obeys. These need no browser.
 
 use manor_example::serve::Theatre;
+use planwright_browser::client;
 use reqwest::{RequestBuilder, Response, StatusCode, Url};
 use serde_json::{Value, json};
 
-use super::{client, sketch};
+use super::sketch;
 
 #[tokio::test]
 async fn a_late_comer_is_sent_the_earlier_frames_and_then_the_new_ones() {

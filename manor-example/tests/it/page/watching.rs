@@ -2,13 +2,11 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
+use planwright_browser::{self as browser, Browser, END, ENTER, HOME, LEFT, RIGHT};
 use serde_json::{Value, json};
 use tokio::{process::Command, time::sleep};
 
-use super::{
-    browser::{self, Browser, END, ENTER, HOME, LEFT, RIGHT},
-    sketch::{self, MARKUP, marked},
-};
+use super::sketch::{self, MARKUP, marked};
 
 const SLOW: &str = "#pace :first-child";
 const FAST: &str = "#pace :last-child";

@@ -116,6 +116,8 @@ impl State {
         AgentReport {
             tick: self.agent_id(&name).and_then(|agent| self[agent].tick).filter(|_| ticks),
             mind: mind.to_string(),
+            plans: mind.plans.clone(),
+            thinking: mind.thinking.clone(),
             trust: mind.trust.clone(),
             context: ticks.then(|| mind.context.to_map()),
             name,
@@ -134,6 +136,7 @@ impl State {
         GoalReport {
             name: goal.goal.name.clone(),
             agent: goal.agent.clone(),
+            description: goal.goal.description.clone(),
             status: match root.phase {
                 Phase::Completed => GoalStatus::Achieved,
                 Phase::Failed => GoalStatus::Failed,

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use planwright_common_spi::CaseStatus;
 use planwright_engine_api::{
-    AgentName, CaseId, GoalName, MethodName, ModelName, Quorum, Rating, RequestId, Schema, StepError, StepId,
+    AgentName, CaseId, GoalName, MethodName, ModelName, Outline, Quorum, Rating, RequestId, Schema, StepError, StepId,
     StrategyId, Timestamp, WorkerName,
 };
 use schemars::JsonSchema;
@@ -56,6 +56,9 @@ pub struct GoalReport {
     pub name: GoalName,
     /// Whose it is.
     pub agent: AgentName,
+    /// What is wanted, in words.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub description: String,
     /// Where it stands.
     pub status: GoalStatus,
     /// Why it failed, or is bound to once its other branches have ended.
@@ -82,6 +85,10 @@ pub struct AgentReport {
     pub tick: Option<u64>,
     /// Its goals, plans, trust and thinking, as its model is shown them.
     pub mind: String,
+    /// The plans of its open goals, in a few words.
+    pub plans: Vec<Outline>,
+    /// What it last noted down.
+    pub thinking: String,
     /// Its trust in others, from 0 to 1.
     pub trust: BTreeMap<AgentName, f64>,
     /// If it ticks, its own facts.

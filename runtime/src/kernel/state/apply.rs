@@ -29,6 +29,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
     }
     state.events += 1;
     state.latest = at;
+    state.just_ended.clear();
 
     match event {
         Event::CaseStarted { definition, nonce } => {
@@ -37,7 +38,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.agents = agents.map(|agent| (agent.name.clone(), Agent::new(agent, &state.context))).collect();
             state.goals.reserve_exact(state.agents.values().map(|agent| agent.descriptor.goals.names().count()).sum());
             state.has_clock = state.agents.values().any(Agent::ticks);
-            state.definition = Arc::clone(definition);
+            (state.definition, state.opened) = (Arc::clone(definition), at);
             state.nonce.clone_from(nonce);
         }
         Event::GoalAdopted { agent, name, params } => state.adopt_goal(agent, name, params)?,

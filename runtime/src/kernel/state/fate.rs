@@ -89,6 +89,7 @@ impl State {
     /// Ends an item, and tells nobody.
     pub(super) fn close(&mut self, id: ItemId, phase: Phase) {
         let (now, epoch) = (self.latest, self.epoch);
+        self.just_ended.push(id);
         let item = self.item_mut(id);
         (item.ended, item.epoch) = (Some(now), epoch);
         if let Phase::Waiting(request) = std::mem::replace(&mut item.phase, phase)

@@ -3,7 +3,8 @@
 use std::{collections::HashSet, sync::Arc};
 
 use planwright_engine_api::{
-    AgentName, CapabilityName, Context, Goal, GoalName, Intent, Memory, NoteId, PlanNode, StrategyId, Template, Urgency,
+    AgentName, CapabilityName, Context, Goal, GoalName, Intent, Memory, NoteId, PlanNode, StrategyId, Template,
+    Timestamp, Urgency,
 };
 use serde_json::Value;
 
@@ -19,6 +20,7 @@ pub(in crate::kernel) struct GoalState {
     pub(in crate::kernel) goal: Arc<Goal>,
     pub(in crate::kernel) root: ItemId,
     pub(in crate::kernel) sort: Sort,
+    pub(in crate::kernel) arose: Timestamp,
     pub(in crate::kernel) urgency: Urgency,
     pub(in crate::kernel) strategy: Option<StrategyId>,
     pub(in crate::kernel) revision: u32,
@@ -191,7 +193,7 @@ impl State {
     ) -> Result<(), Inconsistent> {
         let owner = self.known_agent(agent)?;
         if self.ending.take().is_some() {
-            (self.halt, self.reopened_at) = (None, self.goals.len());
+            (self.halt, self.reopened_at, self.opened) = (None, self.goals.len(), self.latest);
         }
         self.roots.messages += 1;
         let goal = Goal::new(format!("message {}", self.roots.messages), text);
@@ -225,6 +227,7 @@ impl State {
             urgency,
             root,
             sort,
+            arose: self.latest,
             strategy: None,
             revision: 0,
             undoable: Vec::new(),

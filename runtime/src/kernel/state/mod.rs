@@ -74,6 +74,10 @@ pub struct State {
     pub(super) ending: Option<(CaseStatus, Option<String>)>,
     /// How many goals and messages it had when a message last opened it again.
     pub(super) reopened_at: usize,
+    /// When it began, or a message last opened it again.
+    pub(super) opened: Timestamp,
+    /// The items that the last event has ended.
+    pub(super) just_ended: Vec<ItemId>,
     /// Whether any of its agents ticks. It then goes on until it is cancelled.
     has_clock: bool,
     roots: Roots,

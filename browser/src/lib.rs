@@ -1,5 +1,7 @@
 //! Headless Chromium, through the few WebDriver commands that the tests need.
 
+#![expect(missing_docs, reason = "it is for this workspace's tests alone")]
+
 use std::{os::unix::fs::MetadataExt, time::Duration};
 
 use reqwest::Client;
@@ -12,13 +14,15 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 
-use super::{PATIENCE, client};
+/// The longest that anything is waited for.
+pub const PATIENCE: Duration = Duration::from_secs(30);
 
-pub(super) const LEFT: &str = "\u{e012}";
-pub(super) const END: &str = "\u{e010}";
-pub(super) const RIGHT: &str = "\u{e014}";
-pub(super) const HOME: &str = "\u{e011}";
-pub(super) const ENTER: &str = "\u{e007}";
+pub const LEFT: &str = "\u{e012}";
+pub const END: &str = "\u{e010}";
+pub const RIGHT: &str = "\u{e014}";
+pub const HOME: &str = "\u{e011}";
+pub const DOWN: &str = "\u{e015}";
+pub const ENTER: &str = "\u{e007}";
 
 const FLAGS: &[&str] = &[
     "--headless",
@@ -37,7 +41,7 @@ const FLAGS: &[&str] = &[
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
-pub(super) struct Browser {
+pub struct Browser {
     client: Client,
     /// The URL to which a command's name is added.
     session: String,
@@ -46,7 +50,7 @@ pub(super) struct Browser {
 }
 
 impl Browser {
-    pub(super) async fn visit(url: &str) -> Self {
+    pub async fn visit(url: &str) -> Self {
         let profile = TempDir::new().unwrap();
         let mut driver = Command::new("chromedriver");
         driver.arg("--port=0").env("TMPDIR", profile.path());
@@ -66,28 +70,28 @@ impl Browser {
         browser
     }
 
-    pub(super) async fn go_to(&self, url: &str) {
+    pub async fn go_to(&self, url: &str) {
         self.ask("url", json!({ "url": url })).await;
     }
 
-    pub(super) async fn click(&self, selector: &str) {
+    pub async fn click(&self, selector: &str) {
         self.ask(&format!("element/{}/click", self.element(selector).await), json!({})).await;
     }
 
-    pub(super) async fn press(&self, selector: &str, key: &str) {
+    pub async fn press(&self, selector: &str, key: &str) {
         self.ask(&format!("element/{}/value", self.element(selector).await), json!({ "text": key })).await;
     }
 
-    pub(super) async fn resize(&self, width: u32, height: u32) {
+    pub async fn resize(&self, width: u32, height: u32) {
         self.ask("window/rect", json!({ "width": width, "height": height })).await;
     }
 
-    pub(super) async fn evaluate(&self, expression: &str) -> Value {
+    pub async fn evaluate(&self, expression: &str) -> Value {
         self.ask("execute/sync", json!({ "script": format!("return {expression}"), "args": [] })).await
     }
 
     /// Waits until a JavaScript expression has the value expected.
-    pub(super) async fn finds(&self, expression: &str, expected: Value) {
+    pub async fn finds(&self, expression: &str, expected: Value) {
         let deadline = Instant::now() + PATIENCE;
         loop {
             let found = self.evaluate(expression).await;
@@ -100,17 +104,17 @@ impl Browser {
     }
 
     /// Waits until the visible elements that match a selector have these texts.
-    pub(super) async fn shows(&self, selector: &str, texts: &[&str]) {
+    pub async fn shows(&self, selector: &str, texts: &[&str]) {
         let all = format!("[...document.querySelectorAll({})]", json!(selector));
         self.finds(&format!("{all}.filter(e => e.checkVisibility()).map(e => e.textContent)"), json!(texts)).await;
     }
 
     /// The errors and warnings in the console.
-    pub(super) async fn complaints(&self) -> Value {
+    pub async fn complaints(&self) -> Value {
         self.ask("se/log", json!({ "type": "browser" })).await
     }
 
-    pub(super) async fn close(self) {
+    pub async fn close(self) {
         self.client.delete(&self.session).send().await.unwrap();
     }
 
@@ -128,8 +132,16 @@ impl Browser {
     }
 }
 
+/// A client that uses no proxy.
+pub fn client() -> Client {
+    // reqwest wants a provider even for plain HTTP. Another test may have installed it already.
+    #[allow(deprecated, reason = "it is never used, and aws-lc takes minutes to build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    Client::builder().no_proxy().timeout(PATIENCE * 2).build().unwrap()
+}
+
 /// Starts a server, and reads what it prints on either stream until `address` finds where it listens.
-pub(super) async fn start(mut command: Command, address: fn(&str) -> Option<String>) -> (Child, String) {
+pub async fn start(mut command: Command, address: fn(&str) -> Option<String>) -> (Child, String) {
     let (writer, reader) = pipe().unwrap();
     let output = writer.into_blocking_fd().unwrap();
     let spawned = command.stdout(output.try_clone().unwrap()).stderr(output).kill_on_drop(true).spawn();
