@@ -29,9 +29,9 @@ impl Invocation {
         let listening = server.bind(SocketAddr::new(serve.bind, serve.port)).await?;
         let url = format!("http://{}/", listening.address());
         if self.json {
-            print_json(&json!({ "url": url }))
+            print_json(&json!({ "url": url }));
         } else {
-            print(format_args!("listening on {url}"))
+            print(format_args!("listening on {url}"));
         }
 
         let mut again = Stops::listen()?;
