@@ -7,6 +7,7 @@
 //! | `mcp` | `StandardWorkers` | adds the tools of MCP servers, on stdio and streamable HTTP, to `http` |
 //! | `models` | `StandardModels`, `HttpModel` | a [`ModelFactory`] for `openai`, `ollama` and `anthropic`, with embeddings from the first two |
 //! | `otlp` | `Otlp` | an [`Observer`] that sends traces to an OpenTelemetry collector |
+//! | `postgres` | `Postgres` | a [`Journal`] and a [`MemoryStore`] in PostgreSQL, which many machines can share |
 //! | `replay` | `RecordingModel`, `ReplayModel` | record a model's replies in a file, and play them back in tests |
 //! | `sqlite` | `Sqlite` | a [`Journal`] and a [`MemoryStore`] in one file, which several processes can share |
 //! | `workers` | `StandardWorkers` | a [`WorkerFactory`] for the `value`, `command` and `prompt` workers |
@@ -14,7 +15,7 @@
 //! An adapter knows the vocabulary (`planwright-engine-api`) and the seams (`planwright-common-spi`), and nothing of
 //! the engine, so one that you write has the same standing as these.
 //!
-//! `Sqlite` and `ReplayModel` work on any executor. Commands, requests, servers, `Otlp` and `HttpModel` need a tokio runtime
+//! `Sqlite` and `ReplayModel` work on any executor. Commands, requests, servers, `Otlp`, `Postgres` and `HttpModel` need a tokio runtime
 //! with IO and time enabled. `CaseFile` is synchronous.
 //!
 //! [`Journal`]: planwright_common_spi::Journal
@@ -34,6 +35,8 @@ mod mcp;
 mod models;
 #[cfg(feature = "otlp")]
 mod otlp;
+#[cfg(feature = "postgres")]
+mod postgres;
 #[cfg(feature = "replay")]
 mod replay;
 #[cfg(any(feature = "models", feature = "workers"))]
@@ -49,6 +52,8 @@ pub use case_file::{CaseFile, DataFile, Diagnostic, LoadError, TextFile};
 pub use models::{HttpModel, StandardModels};
 #[cfg(feature = "otlp")]
 pub use otlp::{Otlp, OtlpError};
+#[cfg(feature = "postgres")]
+pub use postgres::Postgres;
 #[cfg(feature = "replay")]
 pub use replay::{RecordingModel, ReplayModel};
 #[cfg(feature = "sqlite")]

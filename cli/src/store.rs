@@ -1,8 +1,8 @@
 //! The store that `--store` names, and the commands that lead a user back to it.
 
-use std::{path::Path, sync::Arc};
+use std::{fmt, path::Path, sync::Arc};
 
-use planwright_adapters::Sqlite;
+use planwright_adapters::{Postgres, Sqlite};
 use planwright_runtime::{EngineError, Journal, JournalError, Refusal};
 
 use crate::{arguments::StoreFlag, exit::Failure, show};
@@ -10,15 +10,28 @@ use crate::{arguments::StoreFlag, exit::Failure, show};
 pub(crate) const DEFAULT: &str = ".planwright/store.db";
 const MEMORY: &str = ":memory:";
 
+enum Place<'a> {
+    Nowhere,
+    File(&'a Path),
+    Postgres(&'a str),
+}
+
 impl StoreFlag {
     /// The store, which is created if need be; or none, if nothing is to be kept.
     pub(crate) fn journal(&self) -> Result<Option<Arc<dyn Journal>>, EngineError> {
-        Ok(self.file()?.map(Sqlite::open).transpose()?.map(|store| Arc::new(store) as _))
+        Ok(match self.place()? {
+            Place::Nowhere => None,
+            Place::File(path) => Some(Arc::new(Sqlite::open(path)?)),
+            Place::Postgres(url) => Some(Arc::new(Postgres::new(url)?)),
+        })
     }
 
     /// The store, if there is one.
     pub(crate) fn existing(&self) -> Result<Option<Arc<dyn Journal>>, EngineError> {
-        Ok(self.file()?.map(Sqlite::open_existing).transpose()?.flatten().map(|store| Arc::new(store) as _))
+        match self.place()? {
+            Place::File(path) => Ok(Sqlite::open_existing(path)?.map(|store| Arc::new(store) as _)),
+            Place::Nowhere | Place::Postgres(_) => self.journal(),
+        }
     }
 
     pub(crate) fn keeps_nothing(&self) -> bool {
@@ -29,7 +42,7 @@ impl StoreFlag {
     pub(crate) fn command(&self, verb: &str, arguments: &[&str]) -> String {
         let from_environment = std::env::var_os("PLANWRIGHT_STORE");
         let implied = from_environment.as_deref().map_or(Path::new(DEFAULT), Path::new);
-        let store = self.store.to_string_lossy();
+        let store = self.to_string();
         let flag = (self.store != implied).then_some(["--store", &store]);
         show::command_line([verb].into_iter().chain(arguments.iter().copied()).chain(flag.into_iter().flatten()))
     }
@@ -45,9 +58,7 @@ impl StoreFlag {
     /// The error, with what to do next about the case `id`.
     pub(crate) fn explain(&self, id: &str, error: EngineError) -> Failure {
         let hint = match &error {
-            EngineError::UnknownCase(_) => {
-                Some(format!("`{}` shows the cases in {}", self.command("list", &[]), self.store.display()))
-            }
+            EngineError::UnknownCase(_) => Some(format!("`{}` shows the cases in {self}", self.command("list", &[]))),
             EngineError::Refused(
                 Refusal::UnusableOutput(_) | Refusal::NoModel | Refusal::UnknownAgent(_) | Refusal::Empty,
             ) => None,
@@ -76,13 +87,22 @@ impl StoreFlag {
         Failure::Engine { error, hint }
     }
 
-    fn file(&self) -> Result<Option<&Path>, JournalError> {
-        match self.store.to_string_lossy().split_once("://") {
+    fn place(&self) -> Result<Place<'_>, JournalError> {
+        match self.store.to_str().and_then(|url| Some((url.split_once("://")?.0, url))) {
+            Some(("postgres" | "postgresql", url)) => Ok(Place::Postgres(url)),
             // Only the scheme is repeated, since the rest may hold a password.
             Some((scheme, _)) => Err(JournalError::Unavailable(format!(
-                "there is no store for `{scheme}://`; give the path of a SQLite file, or `{MEMORY}`"
+                "there is no store for `{scheme}://`; give the path of a SQLite file, a `postgres://` URL, or `{MEMORY}`"
             ))),
-            None => Ok((!self.keeps_nothing()).then_some(&*self.store)),
+            None if self.keeps_nothing() => Ok(Place::Nowhere),
+            None => Ok(Place::File(&self.store)),
         }
+    }
+}
+
+/// With no password.
+impl fmt::Display for StoreFlag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Postgres::redact(&self.store.to_string_lossy()))
     }
 }

@@ -34,7 +34,7 @@ pub trait Journal: Send + Sync {
     /// The events of a case that follow the first `after`; none if there is no such case.
     async fn read(&self, case: &CaseId, after: u64) -> Result<Vec<String>, JournalError>;
 
-    /// The summaries of the cases that a listing admits, in the order of their first commits.
+    /// The summaries of the cases that a listing admits, by the order of their first commits.
     async fn summaries(&self, listing: &Listing) -> Result<Vec<CaseSummary>, JournalError>;
 
     /// What needs a driver among the cases of the definition `name`. It must not cost more for cases that only wait.
@@ -52,27 +52,42 @@ pub trait Journal: Send + Sync {
     /// The claim goes on, and the id is as if it had never been used.
     async fn remove(&self, claim: &Claim) -> Result<(), JournalError>;
 
+    /// Has `ring` called with a case soon after another process has posted to it, for as long as it answers true.
+    ///
+    /// It is only a hint, so a store need not give it: an engine also looks at the mailbox five times a second.
+    fn on_post(&self, ring: Doorbell) {
+        drop(ring);
+    }
+
     /// Where the same store keeps what outlasts a case, if it can. An engine uses that unless it is given another.
     fn memory(&self) -> Option<Arc<dyn MemoryStore>> {
         None
     }
 }
 
+/// Hears that a case has a letter. It must not block, and answers false once nobody is listening.
+pub type Doorbell = Box<dyn Fn(&CaseId) -> bool + Send + Sync>;
+
 /// The sole right to append to one case, until it is dropped.
 pub struct Claim {
     case: CaseId,
-    _guard: Box<dyn Any + Send + Sync>,
+    guard: Box<dyn Any + Send + Sync>,
 }
 
 impl Claim {
     /// A claim that ends when `guard` is dropped.
     pub fn new(case: CaseId, guard: impl Any + Send + Sync) -> Self {
-        Claim { case, _guard: Box::new(guard) }
+        Claim { case, guard: Box::new(guard) }
     }
 
     /// The case that it is for.
     pub fn case(&self) -> &CaseId {
         &self.case
+    }
+
+    /// The guard that it was made with, if that is a `T`: for a store that must tell one claim from another.
+    pub fn guard<T: Any>(&self) -> Option<&T> {
+        self.guard.downcast_ref()
     }
 }
 
@@ -201,6 +216,10 @@ impl<J: Journal + ?Sized> Journal for Arc<J> {
 
     async fn remove(&self, claim: &Claim) -> Result<(), JournalError> {
         (**self).remove(claim).await
+    }
+
+    fn on_post(&self, ring: Doorbell) {
+        (**self).on_post(ring);
     }
 
     fn memory(&self) -> Option<Arc<dyn MemoryStore>> {

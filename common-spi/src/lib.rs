@@ -36,7 +36,7 @@ mod worker;
 pub use async_trait::async_trait;
 pub use consensus::{Ballot, Call, ConsensusRule, Poll, Suggestion};
 pub use guard::{Action, Guard, Ruling};
-pub use journal::{Claim, Commit, Journal, JournalError, Letter};
+pub use journal::{Claim, Commit, Doorbell, Journal, JournalError, Letter};
 pub use memory::{Embedder, Match, MemoryError, MemoryStore, Query, Selection};
 pub use model::{
     Chunk, Listener, Model, ModelError, ModelFactory, ModelReply, ModelRequest, Stop, Tokens, Tool, ToolCall, Unusable,

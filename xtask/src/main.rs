@@ -7,6 +7,8 @@ mod codegen;
 mod docs;
 mod eval;
 mod generated;
+#[cfg(unix)]
+mod services;
 mod tidy;
 mod workspace;
 
@@ -31,6 +33,9 @@ enum Chore {
     /// Kill the real binary at random moments, and compare its journal with its workers' own ledger.
     #[cfg(unix)]
     Chaos(chaos::Chaos),
+    /// Run a command beside a scratch PostgreSQL on loopback.
+    #[cfg(unix)]
+    Services(services::Services),
     /// Evaluate models: their plans on public data, and their play in the manor.
     #[command(subcommand)]
     Eval(Eval),
@@ -44,6 +49,8 @@ fn main() -> anyhow::Result<()> {
         Chore::Bench(bench) => bench.run(),
         #[cfg(unix)]
         Chore::Chaos(chaos) => chaos.run(),
+        #[cfg(unix)]
+        Chore::Services(services) => services.run(),
         Chore::Eval(eval) => eval.run(),
     }
 }

@@ -12,6 +12,8 @@ mod mcp;
 mod models;
 #[cfg(all(unix, any(feature = "sqlite", feature = "workers")))]
 mod peer;
+#[cfg(feature = "postgres")]
+mod postgres;
 #[cfg(feature = "workers")]
 mod prompt;
 #[cfg(feature = "replay")]

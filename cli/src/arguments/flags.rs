@@ -43,8 +43,8 @@ pub(crate) struct Attribution {
 
 #[derive(Debug, Args)]
 pub(crate) struct StoreFlag {
-    /// The SQLite file that keeps the cases and their memories; `:memory:` keeps nothing.
-    #[arg(long, value_name = "PATH", env = "PLANWRIGHT_STORE", hide_env_values = true, default_value = crate::store::DEFAULT)]
+    /// What keeps the cases and their memories: a SQLite file or a `postgres://` URL. `:memory:` keeps nothing.
+    #[arg(long, value_name = "PATH_OR_URL", env = "PLANWRIGHT_STORE", hide_env_values = true, default_value = crate::store::DEFAULT)]
     pub(crate) store: PathBuf,
 }
 

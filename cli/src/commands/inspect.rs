@@ -45,7 +45,7 @@ impl Invocation {
         let cases = self.open(store, self.builder())?.list().await?;
         match cases.as_slice() {
             _ if self.json => print_json(&cases),
-            [] => note(format_args!("there are no cases in {}", store.store.display())),
+            [] => note(format_args!("there are no cases in {store}")),
             cases => print(show::cases(cases)),
         }
         Ok(Exit::Success)
@@ -61,7 +61,7 @@ impl Invocation {
             _ if self.json => print_json(&entries),
             [] => {
                 let whom = person.map(|person| format!(" for {}", show::one_line(person))).unwrap_or_default();
-                note(format_args!("nothing waits{whom} in {}", store.store.display()));
+                note(format_args!("nothing waits{whom} in {store}"));
             }
             entries => {
                 print(show::inbox(entries, show::now()));

@@ -34,7 +34,7 @@ impl Invocation {
         if is_cut {
             note(format_args!("There are older notes than these {limit}; a higher `--limit` lists them."));
         } else if notes.is_empty() && !self.json {
-            note(format_args!("there are no {such}notes in {}", store.store.display()));
+            note(format_args!("there are no {such}notes in {store}"));
         }
         Ok(Exit::Success)
     }
@@ -80,7 +80,7 @@ async fn find(memory: &dyn MemoryStore, ids: &[String], store: &StoreFlag) -> Re
     let (mut notes, mut seen) = (Vec::new(), HashSet::new());
     for id in ids.iter().filter(|id| seen.insert(*id)) {
         let Some(note) = memory.list(&Selection::note(id.as_str())).await?.pop() else {
-            let hint = format!("`{}` shows the notes in {}", store.command("memory", &["list"]), store.store.display());
+            let hint = format!("`{}` shows the notes in {store}", store.command("memory", &["list"]));
             return Err(Failure::usage(format!("there is no note `{id}`, so nothing was forgotten"), hint));
         };
         notes.push(note);

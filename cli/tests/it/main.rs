@@ -19,6 +19,7 @@ mod memory;
 mod model;
 mod models;
 mod plan;
+mod postgres;
 mod release_notes;
 mod review;
 mod routing;

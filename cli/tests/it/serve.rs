@@ -22,7 +22,7 @@ pub(crate) fn post(url: &str, path: &str, body: Value) -> u16 {
     runtime.block_on(request).unwrap().status().as_u16()
 }
 
-fn reaches(sandbox: &Sandbox, id: &str, wanted: &str) {
+pub(crate) fn reaches(sandbox: &Sandbox, id: &str, wanted: &str) {
     eventually(&format!("{id} has {wanted}"), || sandbox.run(&format!("status {id} --json")).stdout.contains(wanted));
 }
 

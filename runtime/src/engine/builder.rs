@@ -195,14 +195,16 @@ impl EngineBuilder {
         EngineError::unless_empty(self.problems(&definition))?;
         let EngineBuilder { journal, memory, mut staff, reproducible_from, .. } = self;
         memory.or_else(|| journal.memory()).into_iter().for_each(|store| staff.given.librarian.store = store);
-        Ok(Engine(Arc::new(Shared {
+        let engine = Engine(Arc::new(Shared {
             definition: Arc::new(definition),
             journal,
             staff,
             drivers: Drivers::default(),
             alarms: Alarms::default(),
             clock: reproducible_from.map_or_else(Clock::new, Clock::reproducible),
-        })))
+        }));
+        engine.listen_for_letters();
+        Ok(engine)
     }
 
     fn complete(&self, definition: Definition) -> Definition {

@@ -70,6 +70,12 @@ impl Engine {
         Some(Arc::clone(roster.links.entry(id.clone()).or_insert_with(|| Arc::clone(link))))
     }
 
+    pub(super) fn listen_for_letters(&self) {
+        let weak = Arc::downgrade(&self.0);
+        let ring = move |case: &CaseId| weak.upgrade().map(|shared| shared.drivers.announce_letter(case)).is_some();
+        self.0.journal.on_post(Box::new(ring));
+    }
+
     /// It holds the engine only while it looks, so that dropping an idle engine closes its store at once.
     fn poll_mailbox(self) -> impl Future<Output = ()> {
         let weak = Arc::downgrade(&self.0);
