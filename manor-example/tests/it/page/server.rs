@@ -85,7 +85,10 @@ async fn a_faulty_command_is_refused() {
 #[tokio::test]
 async fn the_page_may_not_be_framed_or_load_from_elsewhere() {
     let page = client().get(sketch::perform(1).await).send().await.unwrap();
-    assert_eq!(page.headers()["content-security-policy"], "default-src 'self'; frame-ancestors 'none'");
+    assert_eq!(
+        page.headers()["content-security-policy"],
+        "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    );
 }
 
 #[tokio::test]
