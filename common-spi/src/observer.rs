@@ -56,12 +56,16 @@ pub enum Activity {
     /// The whole case.
     Case,
     /// An agent's pursuit of a goal, its answer to a message or one reflection, by the `name` that reports give it.
+    #[non_exhaustive]
     Goal { agent: AgentName, name: GoalName },
     /// A step that holds others: a task, an intent or a loop. `target` is its `do`.
+    #[non_exhaustive]
     Task { step: StepId, target: String },
     /// A step that invokes a capability, from its first attempt to its last.
+    #[non_exhaustive]
     Action { step: StepId, capability: String, attempts: u32, input: Arc<Value>, output: Arc<Value> },
     /// One call to the definition's `model`, and the `reply` if there was one.
+    #[non_exhaustive]
     Model { model: ModelName, request: Arc<ModelRequest>, reply: Option<Arc<ModelReply>> },
 }
 
@@ -81,6 +85,28 @@ impl Span {
     pub fn of_case(case: CaseId, definition: Arc<Definition>, started: Timestamp, ended: Timestamp) -> Self {
         let (activity, ending) = (Activity::Case, Ending::Completed);
         Span { case, definition, trace: 1, id: 1, parent: None, activity, started, ended, ending }
+    }
+}
+
+impl Activity {
+    /// Makes a [`Goal`](Self::Goal).
+    pub fn goal(agent: AgentName, name: GoalName) -> Self {
+        Activity::Goal { agent, name }
+    }
+
+    /// Makes a [`Task`](Self::Task).
+    pub fn task(step: StepId, target: String) -> Self {
+        Activity::Task { step, target }
+    }
+
+    /// Makes an [`Action`](Self::Action).
+    pub fn action(step: StepId, capability: String, attempts: u32, input: Arc<Value>, output: Arc<Value>) -> Self {
+        Activity::Action { step, capability, attempts, input, output }
+    }
+
+    /// Makes a [`Model`](Self::Model).
+    pub fn model(model: ModelName, request: Arc<ModelRequest>, reply: Option<Arc<ModelReply>>) -> Self {
+        Activity::Model { model, request, reply }
     }
 }
 

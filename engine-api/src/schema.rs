@@ -9,7 +9,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use jsonschema::{ValidationError, Validator, error::ValidationErrorKind as Kind};
+use jsonschema::{PatternOptions, ValidationError, Validator, error::ValidationErrorKind as Kind};
 use schemars::{JsonSchema, SchemaGenerator, generate::SchemaSettings, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
@@ -113,9 +113,31 @@ impl Schema {
         let source = self.as_value();
         self.0.validator.get_or_init(|| match spread::fault(source) {
             Some(message) => Err(Violation { path: Path::ROOT, message, absent: None }),
-            None => jsonschema::validator_for(source).map_err(|error| Violation::new(&error, source, &[])),
+            None => compile(source),
         })
     }
+}
+
+/// A short pattern can compile to megabytes, so those of one schema have equal shares of a limit.
+fn compile(source: &Value) -> Result<Validator, Violation> {
+    const MAX_PATTERN_BYTES: usize = 64 << 20;
+    let share = (MAX_PATTERN_BYTES / count_patterns(source).max(1)).min(10 << 20);
+    let options = jsonschema::options().with_pattern_options(PatternOptions::fancy_regex().size_limit(share));
+    options.build(source).map_err(|error| {
+        let mut fault = Violation::new(&error, source, &[]);
+        if matches!(error.kind(), Kind::Format { format } if format == "regex") {
+            let limit = MAX_PATTERN_BYTES >> 20;
+            fault.message += &format!(": a pattern may be faulty, or past its share of the limit of {limit} MiB");
+        }
+        fault
+    })
+}
+
+fn count_patterns(schema: &Value) -> usize {
+    let keyed = schema["patternProperties"].as_object().map_or(0, |patterns| patterns.len());
+    let parts =
+        schema.as_object().into_iter().flat_map(|it| it.values()).chain(schema.as_array().into_iter().flatten());
+    usize::from(schema["pattern"].is_string()) + keyed + parts.map(count_patterns).sum::<usize>()
 }
 
 /// Whether the real value at an unknown `place` could do away with an error that was found at `at`.

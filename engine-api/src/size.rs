@@ -29,7 +29,7 @@ pub enum Excess {
     /// Scalars, lists and maps, at all depths.
     #[error("has more than the limit of {MAX_VALUES} values")]
     Values,
-    /// The bytes of all strings and keys.
+    /// The bytes of all strings and keys. A control character counts as six, unless it is a tab or ends a line.
     #[error("has more than the limit of {} MiB of text", MAX_TEXT_BYTES >> 20)]
     Text,
     /// Steps, with those inside tasks.
@@ -87,7 +87,9 @@ impl Room {
     }
 
     pub(crate) fn take_text(&mut self, text: &str) -> Result<(), Excess> {
-        self.text += text.len();
+        // JSON takes six bytes for each of these.
+        let is_escaped = |byte: &u8| *byte < b' ' && !matches!(byte, b'\n' | b'\r' | b'\t');
+        self.text += text.len() + 5 * text.bytes().filter(is_escaped).count();
         self.check()
     }
 

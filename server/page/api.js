@@ -4,6 +4,8 @@
 
 const TOKEN = "planwright-token";
 const RECONNECT_MS = 1000;
+/** An answer that cannot be sent soon must not be sent much later. */
+const PATIENCE_MS = 30_000;
 
 /** A request that the server has refused. */
 export class Refusal extends Error {
@@ -62,16 +64,25 @@ export async function post(path, body) {
 export async function follow(id, take, tell, signal) {
   let last = 0;
   while (!signal.aborted) {
+    // A browser has only six connections to a server, so a tab that is out of sight gives up its own.
+    const hiding = new AbortController();
+    const either = AbortSignal.any([signal, hiding.signal]);
+    document.addEventListener("visibilitychange", () => document.hidden && hiding.abort(), { signal: either });
     try {
-      const response = await request(ofCase(id, "events"), { headers: { "last-event-id": String(last) }, signal });
+      const path = `${ofCase(id, "events")}?follow=${!document.hidden}`;
+      const isWanted = last === 0 || !document.hidden;
+      const response = isWanted
+        ? await request(path, { headers: { "last-event-id": String(last) }, signal: either })
+        : null;
       tell(null);
       for await (const entries of eventsOf(response)) {
         last = entries.at(-1)?.seq ?? last;
         if (entries.length > 0) take(entries);
       }
     } catch (error) {
-      if (!signal.aborted) tell(error);
+      if (!either.aborted) tell(error);
     }
+    hiding.abort();
     await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
   }
 }
@@ -90,11 +101,11 @@ export function parse(text) {
 }
 
 /**
- * @param {Response} response
+ * @param {Response | null} response
  * @returns {AsyncGenerator<Entry[]>}
  */
 async function* eventsOf(response) {
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  const reader = response?.body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
     const blocks = (unfinished + chunk.value).split("\n\n");
@@ -117,7 +128,11 @@ async function* eventsOf(response) {
 async function request(path, options) {
   const secret = token.get();
   const headers = { ...options.headers, ...(secret === null ? {} : { authorization: `Bearer ${secret}` }) };
-  const response = await fetch(new URL(`api/${path}`, import.meta.url), { ...options, headers }).catch(() => {
+  const response = await fetch(new URL(`api/${path}`, import.meta.url), {
+    signal: AbortSignal.timeout(PATIENCE_MS),
+    ...options,
+    headers,
+  }).catch(() => {
     throw new Error("the server cannot be reached");
   });
   if (response.ok) return response;

@@ -105,7 +105,11 @@ export function fieldFor(label, schema) {
   if (schema?.type === "string") return textField(label);
   if (schema?.type === "number" || schema?.type === "integer") {
     const { element, input } = textField(label, { type: "number", step: "any" });
-    return { element, read: () => (input.value === "" ? undefined : input.valueAsNumber) };
+    return {
+      element,
+      read: () =>
+        /^-?[1-9]\d*$/.test(input.value) ? parse(input.value) : input.value === "" ? undefined : input.valueAsNumber,
+    };
   }
   if (!schema?.properties) return jsonField(label, "JSON");
   const parts = Object.entries(schema.properties).map(([key, part]) => {
@@ -113,7 +117,11 @@ export function fieldFor(label, schema) {
     return { key, ...fieldFor(notes ? `${key} (${notes})` : key, part) };
   });
   const element = make("fieldset", {}, make("legend", {}, label), ...parts.map((part) => part.element));
-  return { element, read: () => Object.fromEntries(parts.map(({ key, read }) => [key, read()])) };
+  const read = () => {
+    const given = parts.map(({ key, read }) => [key, read()]).filter(([, value]) => value !== undefined);
+    return given.length > 0 ? Object.fromEntries(given) : undefined;
+  };
+  return { element, read };
 }
 
 /**

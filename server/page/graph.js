@@ -4,7 +4,7 @@ import { make, styled } from "./dom.js";
 import { button, complain, duration } from "./parts.js";
 
 /**
- * @import { Box, Drawing, Point } from "./layout.js"
+ * @import { Box, Drawing, Edge, Point } from "./layout.js"
  * @import { Step } from "./shapes.js"
  */
 
@@ -38,6 +38,12 @@ export function graph(choose, signal) {
   /** @type {number | null} With none, the plan is fitted to the width. */
   let scale = null;
   let width = 0;
+  /** @type {Edge[]} */
+  let edges = [];
+  const picture = document.createElementNS(SVG, "svg");
+  const [wires, chosenWires] = [document.createElementNS(SVG, "path"), document.createElementNS(SVG, "path")];
+  picture.ariaHidden = "true";
+  picture.append(wires, chosenWires);
 
   const worker = new Worker(new URL("./layout.js", import.meta.url), { type: "module" });
   signal.addEventListener("abort", () => worker.terminate());
@@ -65,8 +71,9 @@ export function graph(choose, signal) {
       nodes.set(id, { box, frame, node });
       return frame;
     });
-    width = drawing.width;
-    styled(canvas, { width, height: drawing.height }).replaceChildren(edgesOf(drawing));
+    [width, edges] = [drawing.width, drawing.edges];
+    wires.setAttribute("d", outlineOf(edges));
+    styled(canvas, { width, height: drawing.height }).replaceChildren(picture);
     for (const frame of frames) canvas.append(frame);
     rescale();
     if (hadFocus) nodes.get(chosen)?.node.focus({ preventScroll: true });
@@ -77,6 +84,7 @@ export function graph(choose, signal) {
       [asked, isBusy] = [shape, true];
       worker.postMessage(JSON.parse(shape));
     }
+    chosenWires.setAttribute("d", outlineOf(edges.filter(({ ends }) => ends.includes(chosen))));
     const entrance = nodes.has(chosen) ? chosen : steps[0]?.id;
     for (const step of steps) {
       const { frame, node } = nodes.get(step.id) ?? {};
@@ -94,8 +102,9 @@ export function graph(choose, signal) {
     }
   }
 
-  function fitted() {
-    return Math.min(1, Math.max(0.55, (element.clientWidth - 48) / (width || 1)));
+  /** @param {number} least Unasked, it shrinks no further than can be read. */
+  function fitted(least = 0.55) {
+    return Math.min(1, Math.max(least, (element.clientWidth - 48) / (width || 1)));
   }
 
   function rescale() {
@@ -105,7 +114,7 @@ export function graph(choose, signal) {
 
   /** @param {number | null} factor */
   const zoomBy = (factor) => () => {
-    scale = factor && Math.min(2, Math.max(0.1, (scale ?? fitted()) * factor));
+    scale = factor ? Math.min(2, Math.max(0.02, (scale ?? fitted()) * factor)) : fitted(0.02);
     rescale();
   };
 
@@ -164,18 +173,14 @@ function nearest(from, direction, nodes) {
   return best;
 }
 
-/** @param {Drawing} drawing */
-function edgesOf({ edges }) {
-  const outlines = edges.map((points) => {
+/** @param {Edge[]} edges */
+function outlineOf(edges) {
+  const outlines = edges.map(({ points }) => {
     const curves = points.map(({ x, y }, index) => {
       const last = points[index - 1];
       return last ? `C${last.x} ${(last.y + y) / 2} ${x} ${(last.y + y) / 2 - 4} ${x} ${y}` : `M${x} ${y}`;
     });
     return `${curves.join("")}m-3.5 -5l3.5 5l3.5 -5`;
   });
-  const [picture, path] = [document.createElementNS(SVG, "svg"), document.createElementNS(SVG, "path")];
-  path.setAttribute("d", outlines.join(""));
-  picture.ariaHidden = "true";
-  picture.append(path);
-  return picture;
+  return outlines.join("");
 }

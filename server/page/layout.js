@@ -8,15 +8,17 @@ import { Graph, layout } from "./vendor/dagre.js";
  * @typedef {{ id: string, after: string[] }} Shape
  * @typedef {{ x: number, y: number }} Point
  * @typedef {Point & { width: number, height: number, id: string | null, holds: boolean }} Box A bundle has no id.
- * @typedef {{ width: number, height: number, boxes: Box[], edges: Point[][] }} Drawing
+ * @typedef {{ ends: string[], points: Point[] }} Edge
+ * @typedef {{ width: number, height: number, boxes: Box[], edges: Edge[] }} Drawing
  */
 
 const STEP = { width: 176, height: 46 };
 const [GAP, MARGIN] = [10, 12];
 /** More steps than this with the same neighbours are bundled in a grid, and share their edges. */
 const MOST_ABREAST = 5;
-/** Dagre recurses along a chain, and takes seconds beyond this. */
+/** Dagre takes many seconds beyond this. */
 const MOST_LAID_OUT = 2500;
+const [BESIDE, BELOW] = [18, 34];
 
 addEventListener("message", (/** @type {MessageEvent<Shape[]>} */ { data }) => {
   const children = Map.groupBy(data, ({ id }) => id.slice(0, Math.max(0, id.lastIndexOf("/"))));
@@ -41,7 +43,26 @@ function level(steps, children) {
   const drawings = units.map((unit) =>
     unit.length > 1 ? framed(grid(unit.map(drawingOf)), null, MARGIN) : grid(unit.map(drawingOf)),
   );
-  return units.length > 0 && units.length <= MOST_LAID_OUT ? layered(units, drawings) : grid(drawings);
+  const unitOf = new Map(units.flatMap((unit, index) => unit.map(({ id }) => [id, index])));
+  const sources = units.map(([step]) => [...new Set(step?.after.flatMap((id) => unitOf.get(id) ?? []))]);
+  const { boxes, lanes, size } = placed(drawings, sources);
+  const edges = sources.flatMap((all, target) =>
+    all.flatMap((source) => {
+      const [from, to] = [boxes[source], boxes[target]];
+      if (!from || !to) return [];
+      const points = [
+        { x: from.x, y: from.y + from.height / 2 },
+        ...lanes(source, target),
+        { x: to.x, y: to.y - to.height / 2 },
+      ];
+      return [{ ends: [source, target].flatMap((unit) => units[unit]?.map(({ id }) => id) ?? []), points }];
+    }),
+  );
+  const parts = boxes.flatMap(({ x, y, width, height }, index) => {
+    const drawing = drawings[index];
+    return drawing ? [moved(drawing, x - width / 2, y - height / 2)] : [];
+  });
+  return joined(parts, size, edges);
 }
 
 /**
@@ -59,37 +80,70 @@ function bundled(steps) {
 }
 
 /**
- * @param {Shape[][]} units
- * @param {Drawing[]} drawings
+ * @typedef {{ width: number, height: number }} Size
+ * @typedef {object} Placing
+ * @property {(Point & Size)[]} boxes Each by its centre.
+ * @property {(source: number, target: number) => Point[]} lanes The points that an edge passes.
+ * @property {Size} size
  */
-function layered(units, drawings) {
-  const ranker = units.length > 200 ? "tight-tree" : "network-simplex";
-  const graph = new Graph().setGraph({ nodesep: 18, ranksep: 34, edgesep: 12, ranker });
-  const unitOf = new Map(units.flatMap((unit, index) => unit.map(({ id }) => [id, `n${index}`])));
-  for (const [index, { width, height }] of drawings.entries()) graph.setNode(`n${index}`, { width, height });
-  for (const [index, [step]] of units.entries()) {
-    for (const from of new Set(step?.after.flatMap((id) => unitOf.get(id) ?? []))) graph.setEdge(from, `n${index}`, {});
-  }
-  layout(graph);
 
-  const placed = drawings.map((drawing, index) => {
-    const { x, y } = graph.node(`n${index}`);
-    return moved(drawing, x - drawing.width / 2, y - drawing.height / 2);
-  });
-  const edges = graph.edges().map((edge) => {
-    const [from, to] = [graph.node(edge.v), graph.node(edge.w)];
-    // Dagre gives a point in each gap between two ranks, and one in each rank that is passed.
-    const passed = graph
-      .edge(edge)
-      .points.slice(1, -1)
-      .filter((_, index) => index % 2 === 1);
-    const lanes = passed.flatMap(({ x, y }) => [
-      { x, y: y - STEP.height / 2 },
-      { x, y: y + STEP.height / 2 },
-    ]);
-    return [{ x: from.x, y: from.y + from.height / 2 }, ...lanes, { x: to.x, y: to.y - to.height / 2 }];
-  });
-  return joined(placed, graph.graph(), edges);
+/**
+ * @param {Size[]} sizes
+ * @param {number[][]} sources For each box, those that it waits for.
+ * @returns {Placing}
+ */
+function placed(sizes, sources) {
+  try {
+    if (sizes.length > 0 && sizes.length <= MOST_LAID_OUT) return byDagre(sizes, sources);
+  } catch {
+    // It recurses along a chain, and a worker's stack is small.
+  }
+  return inRanks(sizes, sources);
+}
+
+/** @type {typeof placed} */
+function byDagre(sizes, sources) {
+  const ranker = sizes.length > 200 ? "tight-tree" : "network-simplex";
+  const graph = new Graph().setGraph({ nodesep: BESIDE, ranksep: BELOW, edgesep: 12, ranker });
+  for (const [index, { width, height }] of sizes.entries()) graph.setNode(`n${index}`, { width, height });
+  for (const [target, all] of sources.entries())
+    for (const source of all) graph.setEdge(`n${source}`, `n${target}`, {});
+  layout(graph);
+  return {
+    boxes: sizes.map((_, index) => graph.node(`n${index}`)),
+    size: graph.graph(),
+    lanes(source, target) {
+      // Dagre gives a point in each gap between two ranks, and one in each rank that is passed.
+      const passed = graph
+        .edge({ v: `n${source}`, w: `n${target}` })
+        .points.slice(1, -1)
+        .filter((_, index) => index % 2 === 1);
+      return passed.flatMap(({ x, y }) => [-1, 1].map((side) => ({ x, y: y + (side * STEP.height) / 2 })));
+    },
+  };
+}
+
+/**
+ * Puts each box below those that come before it and that it waits for, with no care for crossings.
+ * @type {typeof placed}
+ */
+function inRanks(sizes, sources) {
+  /** @type {number[]} */
+  const depths = [];
+  for (const all of sources)
+    depths.push(all.reduce((deepest, source) => Math.max(deepest, (depths[source] ?? -1) + 1), 0));
+  const boxes = sizes.map(({ width, height }) => ({ x: 0, y: 0, width, height }));
+  const ranks = [...Map.groupBy(boxes, (_, index) => depths[index]).values()];
+  const breadth = (/** @type {Size[]} */ rank) => rank.reduce((sum, box) => sum + box.width + BESIDE, -BESIDE);
+  const width = ranks.reduce((widest, rank) => Math.max(widest, breadth(rank)), 0);
+  let top = 0;
+  for (const rank of ranks) {
+    let left = (width - breadth(rank)) / 2;
+    for (const box of rank)
+      [box.x, box.y, left] = [left + box.width / 2, top + box.height / 2, left + box.width + BESIDE];
+    top += rank.reduce((tallest, box) => Math.max(tallest, box.height), 0) + BELOW;
+  }
+  return { boxes, lanes: () => [], size: { width, height: Math.max(0, top - BELOW) } };
 }
 
 /** @param {Drawing[]} cells */
@@ -126,13 +180,17 @@ function framed(inside, id, head) {
 function moved(drawing, right, down) {
   /** @type {<Thing extends Point>(thing: Thing) => Thing} */
   const move = (thing) => ({ ...thing, x: thing.x + right, y: thing.y + down });
-  return { ...drawing, boxes: drawing.boxes.map(move), edges: drawing.edges.map((edge) => edge.map(move)) };
+  return {
+    ...drawing,
+    boxes: drawing.boxes.map(move),
+    edges: drawing.edges.map(({ ends, points }) => ({ ends, points: points.map(move) })),
+  };
 }
 
 /**
  * @param {Drawing[]} parts
  * @param {{ width: number, height: number }} size
- * @param {Point[][]} edges
+ * @param {Edge[]} edges
  * @returns {Drawing}
  */
 function joined(parts, { width, height }, edges) {

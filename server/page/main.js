@@ -19,7 +19,7 @@ function show(hosted) {
   complain(null);
   const [path = "", query = ""] = location.hash.split("?");
   const [, place, encoded] = path.split("/");
-  const id = place === "cases" && encoded ? decodeURIComponent(encoded) : null;
+  const id = place === "cases" && encoded ? decoded(encoded) : null;
   const [title, view] = id
     ? [id, caseView(id, new URLSearchParams(query), hosted, leaving.signal)]
     : place === "inbox"
@@ -29,6 +29,15 @@ function show(hosted) {
   find("to-cases", HTMLElement).ariaCurrent = place === "inbox" ? null : "page";
   find("to-inbox", HTMLElement).ariaCurrent = place === "inbox" ? "page" : null;
   find("view", HTMLElement).replaceChildren(view);
+}
+
+/** @param {string} text */
+function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
 }
 
 try {

@@ -22,6 +22,7 @@ const keys = new WeakMap();
  */
 export function keyed(parent, items, keyOf, build) {
   const old = new Map([...parent.children].map((child) => [keys.get(child), child]));
+  const focused = [...parent.children].findIndex((child) => child.contains(document.activeElement));
   const children = items.map((item) => {
     const key = JSON.stringify(keyOf(item));
     const child = old.get(key) ?? build(item);
@@ -34,6 +35,11 @@ export function keyed(parent, items, keyOf, build) {
   for (const child of children) {
     if (child === next) next = child.nextElementSibling;
     else parent.insertBefore(child, next);
+  }
+  // It goes to a field, and never to a button that a second Enter would press.
+  if (focused >= 0 && !parent.contains(document.activeElement)) {
+    const heir = children[Math.min(focused, children.length - 1)]?.querySelector("input, select, textarea");
+    if (heir instanceof HTMLElement) heir.focus();
   }
 }
 

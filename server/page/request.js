@@ -6,7 +6,10 @@ import { fieldFor, form, jsonField, textField } from "./forms.js";
 import { badge, shown, terms, time } from "./parts.js";
 import { author } from "./viewer.js";
 
-/** @import { Request } from "./shapes.js" */
+/**
+ * @import { Field } from "./forms.js"
+ * @import { Request } from "./shapes.js"
+ */
 
 /** @type {Record<string, [string, string]>} The status whose colour each kind has, and its name. */
 const KINDS = {
@@ -15,6 +18,9 @@ const KINDS = {
   task: ["waiting", "task"],
   event: ["pending", "signal"],
 };
+
+/** @type {Map<string, Field>} What is typed for a task outlasts its card, which a claim makes anew. */
+const drafts = new Map();
 
 /**
  * @param {string} id The case.
@@ -72,8 +78,10 @@ function answers(id, request, answered) {
     return form([output, reason], { "It happened": happened, "Run it again": retry, "Count it as failed": fail });
   }
   if (request.task) {
-    const output = fieldFor("Answer", request.task.output);
-    const answer = send("settle", () => ({ output: output.read() ?? null }));
+    const [key, schema] = [ofCase(id, request.id), request.task.output];
+    const output = drafts.get(key) ?? fieldFor("Answer", schema);
+    drafts.set(key, output);
+    const answer = send("settle", () => ({ output: output.read() ?? (schema?.properties ? {} : null) }));
     /** @type {Record<string, () => Promise<void>>} */
     const hold = request.task.claimed_by === null ? { Claim: send("claim") } : { Release: send("release") };
     return form([output], { Answer: answer, ...hold, Decline: fail });

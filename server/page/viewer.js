@@ -34,9 +34,10 @@ export async function signIn() {
 function askForToken() {
   return new Promise((resolve) => {
     const secret = textField("Token", { type: "password" });
-    const enter = () => {
+    const enter = async () => {
+      if (/[^ -~]/.test(secret.input.value)) throw new Error("a token has only ASCII; look for curly quotes");
       token.set(secret.input.value.trim());
-      return get("me").then(resolve);
+      resolve(await get("me"));
     };
     const card = make(
       "section",

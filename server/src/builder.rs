@@ -38,7 +38,7 @@ impl ServerBuilder {
         self
     }
 
-    /// Lets clients reach the server by this name, such as that of a proxy before it.
+    /// Lets clients reach the server by this name, such as that of a proxy before it: with the port, if a browser shows one.
     ///
     /// `localhost` and loopback addresses are always allowed, and so is any address once there is a token.
     pub fn allow_host(mut self, name: impl Into<String>) -> Self {

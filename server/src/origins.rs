@@ -21,29 +21,26 @@ use crate::{
 /// The names under which a server answers. By default those of loopback.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Origins {
-    names: Arc<[String]>,
+    names: Arc<[Authority]>,
     any_address: bool,
 }
 
 impl Origins {
     pub(crate) fn new(names: Vec<String>, any_address: bool) -> Result<Self, ServerError> {
-        match names.iter().find(|name| !name.parse::<Authority>().is_ok_and(|it| it.host() == *name && *name != "*")) {
-            Some(name) => Err(ServerError::BadHost(name.clone())),
-            None => Ok(Origins { names: names.into(), any_address }),
-        }
+        let read = |name: String| {
+            let is_plain = !name.contains(['*', '@']);
+            name.parse().ok().filter(|_| is_plain).ok_or(ServerError::BadHost(name))
+        };
+        Ok(Origins { names: names.into_iter().map(read).collect::<Result<_, _>>()?, any_address })
     }
 
     pub(crate) fn guard<S: Clone + Send + Sync + 'static>(&self, router: Router<S>) -> Router<S> {
         router.layer(map_request_with_state(self.clone(), admit))
     }
 
-    fn is_named(&self, host: &Authority) -> bool {
-        self.names.iter().any(|name| name.eq_ignore_ascii_case(host.host()))
-    }
-
     /// Any port will do, since a tunnel may forward from another.
     fn is_ours(&self, host: &Authority) -> bool {
-        self.is_named(host)
+        self.names.iter().any(|name| name.host().eq_ignore_ascii_case(host.host()))
             || match host.host().trim_matches(['[', ']']).parse::<IpAddr>() {
                 Ok(address) => self.any_address || address.to_canonical().is_loopback(),
                 Err(_) => host.host().eq_ignore_ascii_case("localhost"),
@@ -64,11 +61,12 @@ async fn admit(State(origins): State<Origins>, request: Request) -> Result<Reque
     };
     // A browser names the origin of every POST, so one that has none comes from no web page.
     let Some(origin) = request.headers().get(ORIGIN) else { return Ok(request) };
-    let origin = Uri::try_from(origin.as_bytes()).ok().filter(|origin| origin.scheme().is_some());
+    let page = Uri::try_from(origin.as_bytes()).ok().filter(|origin| origin.scheme().is_some());
     // A proxy may have put its own idea of the host in place of the browser's.
-    let is_proxied = |origin: &Authority| origins.is_named(origin) && origin.host() != host.host();
-    match origin.as_ref().and_then(Uri::authority).is_some_and(|origin| *origin == host || is_proxied(origin)) {
+    match page.as_ref().and_then(Uri::authority).is_some_and(|page| *page == host || origins.names.contains(page)) {
         true => Ok(request),
-        false => Err(Code::ForeignOrigin.because("the server answers only its own page")),
+        false => Err(Code::ForeignOrigin.because(format!(
+            "the `Origin` {origin:?} is neither the `Host` `{host}` nor one that the server is told to allow"
+        ))),
     }
 }

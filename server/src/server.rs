@@ -42,7 +42,7 @@ pub enum ServerError {
         fault: String,
     },
     /// No request could ever name that host.
-    #[error("`{0}` is not the name of a host; give it with no scheme, port or path")]
+    #[error("`{0}` is not the name of a host; give it with no scheme, path or wildcard")]
     BadHost(String),
     /// Whoever could reach the address could approve anything.
     #[error("{0} is not a loopback address, so the server needs a token")]

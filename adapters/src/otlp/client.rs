@@ -1,6 +1,10 @@
 //! Lets the exporter's thread send its requests as every other adapter does, on the application's runtime.
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{
+    fmt,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use opentelemetry_http::{Bytes, HttpClient, HttpError, Request, Response};
@@ -11,14 +15,28 @@ use crate::http::{Remote, root_cause};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
+#[derive(Clone)]
 pub(super) struct Client {
     collector: Arc<Remote>,
     runtime: Handle,
+    /// Why the latest request has failed, if it has.
+    fault: Arc<Mutex<Option<String>>>,
 }
 
 impl Client {
     pub(super) fn new(collector: Url) -> Self {
-        Client { collector: Arc::new(Remote::new(collector)), runtime: Handle::current() }
+        Client { collector: Arc::new(Remote::new(collector)), runtime: Handle::current(), fault: Arc::default() }
+    }
+
+    pub(super) fn fault(&self) -> MutexGuard<'_, Option<String>> {
+        self.fault.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// One warning is enough for an outage.
+    fn note(&self, fault: Option<String>) {
+        if let (None, Some(fault)) = (std::mem::replace(&mut *self.fault(), fault.clone()), fault) {
+            tracing::warn!("traces cannot be sent: {fault}");
+        }
     }
 }
 
@@ -34,7 +52,13 @@ impl HttpClient for Client {
             (*response.status_mut(), *response.headers_mut()) = (answer.status(), answer.headers().clone());
             Ok::<_, String>(response)
         });
-        Ok(sent.await??)
+        let answer = sent.await?;
+        self.note(match &answer {
+            Ok(response) if response.status().is_success() => None,
+            Ok(response) => Some(format!("{} has answered {}", self.collector, response.status())),
+            Err(fault) => Some(fault.clone()),
+        });
+        Ok(answer?)
     }
 }
 

@@ -23,10 +23,10 @@ struct Draft {
 pub(super) fn translate(span: &Span, with_content: bool) -> SpanData {
     let mut draft = match &span.activity {
         Activity::Case => Draft::of("invoke_workflow", "gen_ai.workflow.name", &span.definition.name),
-        Activity::Goal { agent, name } => {
+        Activity::Goal { agent, name, .. } => {
             Draft::of("invoke_agent", "gen_ai.agent.name", agent).text("planwright.goal", name)
         }
-        Activity::Task { step, target } => Draft::named(format!("task {target}")).text("planwright.step", step),
+        Activity::Task { step, target, .. } => Draft::named(format!("task {target}")).text("planwright.step", step),
         Activity::Action { step, capability, attempts, .. } => {
             Draft::of("execute_tool", "gen_ai.tool.name", capability)
                 .text("gen_ai.tool.call.id", step)

@@ -26,6 +26,7 @@ const QUEUED_SPANS: usize = 65_536;
 #[derive(Clone)]
 pub struct Otlp {
     processor: Arc<BatchSpanProcessor>,
+    client: Client,
     with_content: bool,
 }
 
@@ -37,11 +38,12 @@ pub struct OtlpError(String);
 impl Otlp {
     /// Sends to this URL, which usually ends in `:4318/v1/traces`. It must be called in a tokio runtime.
     ///
-    /// OpenTelemetry's variables for headers, timeouts, batches, the service's name and the resource are obeyed.
+    /// OpenTelemetry's variables for headers, batches, the service's name and the resource are obeyed.
     pub fn new(url: &str) -> Result<Self, OtlpError> {
         let client = Client::new(parse_url(url).map_err(OtlpError)?);
         let exporter = SpanExporter::builder().with_http().with_protocol(Protocol::HttpBinary).with_endpoint(url);
-        let exporter = exporter.with_http_client(client).build().map_err(|error| OtlpError(error.to_string()))?;
+        let exporter =
+            exporter.with_http_client(client.clone()).build().map_err(|error| OtlpError(error.to_string()))?;
         let mut batches = BatchConfigBuilder::default();
         if setting("OTEL_BSP_MAX_QUEUE_SIZE").is_none() {
             batches = batches.with_max_queue_size(QUEUED_SPANS);
@@ -51,7 +53,7 @@ impl Otlp {
             || setting("OTEL_RESOURCE_ATTRIBUTES").is_some_and(|it| it.contains("service.name="));
         let resource = if is_named { Resource::builder() } else { Resource::builder().with_service_name("planwright") };
         processor.set_resource(&resource.build());
-        Ok(Otlp { processor: Arc::new(processor), with_content: false })
+        Ok(Otlp { processor: Arc::new(processor), client, with_content: false })
     }
 
     /// As OpenTelemetry's variables say: none, unless `OTEL_EXPORTER_OTLP_ENDPOINT` or its form for traces is set.
@@ -81,7 +83,8 @@ impl Otlp {
     /// Sends what is still queued, for up to 5 s. Later spans are dropped.
     pub async fn close(self) -> Result<(), OtlpError> {
         let closed = tokio::task::spawn_blocking(move || self.processor.force_flush().and(self.processor.shutdown()));
-        closed.await.map_err(|error| OtlpError(error.to_string()))?.map_err(|error| OtlpError(error.to_string()))
+        let closed = closed.await.map_err(|error| OtlpError(error.to_string()))?;
+        self.client.fault().take().or(closed.err().map(|error| error.to_string())).map(OtlpError).map_or(Ok(()), Err)
     }
 }
 

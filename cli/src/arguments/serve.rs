@@ -24,7 +24,8 @@ pub(crate) struct Serve {
     /// A file with a line `NAME: SECRET` for each token. Every client then needs one, and answers under its name.
     #[arg(long, value_name = "FILE")]
     pub(crate) tokens: Option<PathBuf>,
-    /// A name by which clients may reach the server, such as that of a proxy. It may be given several times.
+    /// A name by which clients may reach the server, such as that of a proxy, with the port if a browser shows one.
+    /// It may be given several times.
     #[arg(long, value_name = "NAME")]
     pub(crate) allow_host: Vec<String>,
     /// How many cases may be running before a new one gets 429. Those that only wait do not count.

@@ -80,7 +80,14 @@ fn several_files_are_hosted_and_an_approval_is_by_its_tokens_name() {
 fn what_cannot_be_served_is_refused_before_anything_runs() {
     let sandbox = Sandbox::new(ORDER);
     sandbox.write("idle.yaml", "name: idle");
-    for (file, text) in [("empty", "# none\n"), ("bare", SECRET), ("short", "ada: 123"), ("spaced", "ada: two words")] {
+    for (file, text) in [
+        ("empty", "# none\n"),
+        ("bare", SECRET),
+        ("short", "ada: 123"),
+        ("spaced", "ada: two words"),
+        ("unset", "ada: ${ADA_PLANWRIGHT_TOKEN}\n"),
+        ("later", "ada: #fill-this-in-later"),
+    ] {
         sandbox.write(file, text);
     }
     for flags in [
@@ -91,6 +98,8 @@ fn what_cannot_be_served_is_refused_before_anything_runs() {
         "--tokens bare",
         "--tokens short",
         "--tokens spaced",
+        "--tokens unset",
+        "--tokens later",
         "--allow-host http://cases.example",
     ] {
         assert_eq!(sandbox.run(&format!("serve case.yaml {flags} --port 0")).status.code(), Some(2), "{flags}");

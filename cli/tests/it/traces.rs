@@ -118,9 +118,13 @@ fn content_is_sent_on_request_and_nothing_when_tracing_is_off() {
 #[test]
 fn a_collector_that_cannot_be_used_costs_a_warning_and_not_the_case() {
     let (collector, sandbox) = (Collector::open(), Sandbox::new("{ name: done, goals: { g: { achieved: 'true' } } }"));
+    let closed = format!("http://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
     let elsewhere = format!("{}/elsewhere", collector.url);
-    for setting in [("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", elsewhere.as_str()), ("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc")]
-    {
+    for setting in [
+        ("OTEL_EXPORTER_OTLP_ENDPOINT", closed.as_str()),
+        ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", elsewhere.as_str()),
+        ("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc"),
+    ] {
         let outcome = collector.run(&sandbox, "run case.yaml", &[setting]);
         assert!(outcome.status.success() && outcome.stderr.contains("warning: traces cannot be sent"), "{outcome}");
     }

@@ -1,6 +1,6 @@
 //! Checks that expressions compile, and that what they name can exist where they stand.
 
-use std::rc::Rc;
+use std::{cell::Cell, rc::Rc};
 
 use indexmap::IndexMap;
 
@@ -16,6 +16,8 @@ pub(super) struct Visible<'a> {
     variables: Vec<(Variable, Option<&'a Schema>)>,
     /// The steps of the list, each with the schema of its output if it has one.
     steps: Rc<IndexMap<&'a str, Option<&'a Schema>>>,
+    /// How many unknown steps have had a suggestion.
+    suggested: Rc<Cell<usize>>,
 }
 
 impl<'a> Visible<'a> {
@@ -26,10 +28,6 @@ impl<'a> Visible<'a> {
 
     pub(super) fn with_steps(self, steps: impl Iterator<Item = (&'a str, Option<&'a Schema>)>) -> Self {
         Visible { steps: Rc::new(steps.collect()), ..self.with(Variable::Steps, None).with(Variable::Errors, None) }
-    }
-
-    fn step_ids(&self) -> impl Iterator<Item = &'a str> {
-        self.steps.keys().copied()
     }
 
     pub(super) fn check_map(&self, templates: &TemplateMap, at: &Path, problems: &mut Vec<Problem>) {
@@ -107,7 +105,16 @@ impl<'a> Visible<'a> {
         }
         let step = reference.step().filter(|id| !self.steps.contains_key(id))?;
         let message = format!("`{reference}` refers to `{step}`, which is not a step in the same list");
-        Some(Problem::new(ProblemCode::UnknownStep, at.clone(), message).suggest(step, self.step_ids()))
+        Some(self.suggest_step(Problem::new(ProblemCode::UnknownStep, at.clone(), message), step, None))
+    }
+
+    /// Each suggestion looks at every step, so only the first problems of a list get one.
+    pub(super) fn suggest_step(&self, problem: Problem, unknown: &str, but: Option<&str>) -> Problem {
+        const MOST_SUGGESTED: usize = 50;
+        match self.suggested.replace(self.suggested.get() + 1) {
+            ..MOST_SUGGESTED => problem.suggest(unknown, self.steps.keys().copied().filter(|id| Some(*id) != but)),
+            _ => problem,
+        }
     }
 
     /// The step that the author of `steps.a-b` had in mind.

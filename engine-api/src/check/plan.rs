@@ -123,7 +123,9 @@ impl<'a> PlanCheck<'a> {
             Some(edges) => self.sequence(nodes, edges, &steps, problems),
             None => match Edges::link(nodes) {
                 Ok(edges) => self.sequence(nodes, &edges, &steps, problems),
-                Err(defects) => problems.extend(defects.into_iter().map(|defect| explain(&defect, nodes, &steps))),
+                Err(defects) => {
+                    problems.extend(defects.into_iter().map(|defect| explain(&defect, nodes, &visible, &steps)));
+                }
             },
         }
         self.result(result, &visible, at, problems);
@@ -187,7 +189,7 @@ fn too_long(excess: Excess, at: Path) -> Problem {
         .hint("divide the work among several cases")
 }
 
-fn explain(defect: &Defect, nodes: &[PlanNode], steps: &Path) -> Problem {
+fn explain(defect: &Defect, nodes: &[PlanNode], visible: &Visible<'_>, steps: &Path) -> Problem {
     let problem = |code, path| Problem::new(code, path, defect.to_string());
     match defect {
         Defect::Empty => problem(ProblemCode::InvalidValue, steps.clone()),
@@ -196,9 +198,8 @@ fn explain(defect: &Defect, nodes: &[PlanNode], steps: &Path) -> Problem {
         }
         Defect::Dangling { node, step, missing } => {
             let entry = nodes[*node].after.iter().position(|id| id == missing).unwrap_or_default();
-            let others = nodes.iter().filter(|other| other.id != *step).map(|other| other.id.as_str());
             let path = steps.join(*node).join("after").join(Segment::Index(entry));
-            problem(ProblemCode::UnknownStep, path).suggest(missing, others)
+            visible.suggest_step(problem(ProblemCode::UnknownStep, path), missing, Some(step))
         }
         Defect::Cycle { node, .. } => problem(ProblemCode::Cycle, steps.join(*node).join("after")).hint(
             "a step waits for its `after` (by default the step before it), and for each step whose output it uses",

@@ -109,6 +109,8 @@ impl Use {
 pub(super) fn add_functions(library: &mut cel::Context<'static, 'static>) {
     for purpose in Use::ALL {
         add_function(library, purpose.name(), move |call| {
+            // `all` and `exists` go on after an error, and even to weigh a value takes time.
+            charge(0)?;
             charge(purpose.cost(&call.args[0]))?;
             Ok(call.args.swap_remove(0))
         });
@@ -120,6 +122,7 @@ pub(super) fn add_functions(library: &mut cel::Context<'static, 'static>) {
 fn begin_loop<'c, 'v>(call: &mut FunctionContext<'c, 'v>) -> Answer<'c, 'v> {
     let per_pass = call.args[1].downcast_ref::<CelInt>().map_or(0, |cost| cost.inner().unsigned_abs());
     let range = call.args.swap_remove(0);
+    charge(0)?;
     charge(Use::Pass.cost(&range))?;
     if let Some(mut items) = range.as_iterable().map(|range| range.iter()) {
         let mut largest = 0;
@@ -198,7 +201,14 @@ fn operands(call: &mut CallExpr) -> u64 {
     price::intercept(call);
     let is_namespace = |target: &IdedExpr| matches!(&target.expr, Expr::Ident(name) if NAMESPACES.contains(&&**name));
     let all = call.target.as_deref_mut().filter(|target| !is_namespace(target)).into_iter().chain(&mut call.args);
-    all.enumerate().map(|(position, node)| operand(node, Use::of_operand(&call.func_name, position))).sum()
+    let cost = all.enumerate().map(|(position, node)| operand(node, Use::of_operand(&call.func_name, position))).sum();
+    // A function such as `lists.range` can make much of literals, and only an operand can keep it from being called.
+    if let ([first @ IdedExpr { expr: Expr::Literal(_), .. }, ..], true) =
+        (call.args.as_mut_slice(), call.func_name.starts_with(char::is_alphabetic))
+    {
+        wrap(first, Use::Pass.name(), None);
+    }
+    cost
 }
 
 fn passes(fold: &mut ComprehensionExpr) -> u64 {

@@ -31,6 +31,7 @@ fn a_value_may_reach_each_limit_and_not_pass_it() {
         (nested(100), nested(101), Excess::Depth),
         (zeros(1_000_000), zeros(1_000_001), Excess::Values),
         (keyed(16 * MIB), keyed(16 * MIB + 1), Excess::Text),
+        (json!("\0".repeat(16 * MIB / 6)), json!("\0".repeat(16 * MIB / 6 + 1)), Excess::Text),
     ] {
         assert_eq!((Excess::of(&at), Excess::of(&past)), (None, Some(excess)));
     }
@@ -79,6 +80,9 @@ fn every_way_to_multiply_work_meets_the_limit_on_cost() {
         "context.numbers.map(n, {context.text: n})",
         "context.numbers.map(n, size(context.?text.orValue('')))",
         "context.numbers.map(n, lists.range(1000000))",
+        // These would take hours, if their loops did any work once the budget is spent.
+        "lists.range(100000).all(n, lists.range(1000000).size() > 0)",
+        "lists.range(100000).exists(n, context.rows + context.rows == [])",
         "context.rows.all(row, context.text.startsWith('a'))",
         "context.text.replace('', context.text)",
         "context.rows.map(row, '').join(context.text)",
@@ -118,6 +122,16 @@ fn a_pattern_is_held_to_its_limits() {
     let error = |source| Expression::new(source).evaluate(&facts()).unwrap_err().to_string();
     assert!(error("'a'.matches(context.text.substring(0, 4097))").ends_with("longer than the limit of 4096 bytes"));
     assert!(error("'a'.matches('(a{1000}){1000}')").ends_with("larger than the limit of 10 MiB"));
+}
+
+#[test]
+fn the_patterns_of_a_schema_share_a_limit() {
+    let fault = |count: usize| {
+        let patterns = Vec::from_iter((0..count).map(|n| json!({ "pattern": format!(r"\p{{L}}{{20}}{n}") })));
+        Schema::from(json!({ "anyOf": patterns })).violations(&json!(7)).pop().map(|violation| violation.message)
+    };
+    assert_eq!(fault(1), None);
+    assert!(fault(1_000).unwrap().ends_with("a pattern may be faulty, or past its share of the limit of 64 MiB"));
 }
 
 #[test]

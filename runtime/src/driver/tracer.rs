@@ -55,7 +55,7 @@ impl Tracer {
         if let Some((&item, call, reply, ending)) = heard
             && let Some((asked, request)) = self.calls.remove(&(item, call.clone()))
         {
-            let activity = Activity::Model { model: call.asked().clone(), request, reply: reply.cloned() };
+            let activity = Activity::model(call.asked().clone(), request, reply.cloned());
             self.ended.push(state.span_within(item, activity, asked, ending));
         }
         self.ended.extend(state.spans(event));

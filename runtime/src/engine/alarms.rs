@@ -12,7 +12,10 @@ use planwright_engine_api::{CaseId, Timestamp};
 use tokio::task::AbortHandle;
 
 use super::{CaseHandle, Engine, EngineError};
-use crate::{driver::Link, kernel::State};
+use crate::{
+    driver::{Clock, Link},
+    kernel::State,
+};
 
 /// How many cases are taken up at once, so that their claims share commits.
 const AT_ONCE: usize = 256;
@@ -57,7 +60,7 @@ impl Engine {
         name: &str,
         sweep: Sweep,
     ) -> Result<impl Stream<Item = (CaseId, Result<CaseHandle, EngineError>)> + use<>, EngineError> {
-        let now = self.0.clock.not_before(Timestamp::default()).now();
+        let now = self.clock().now();
         let Backlog { mut cases, next } = self.0.journal.backlog(name, now).await?;
         self.ring_by(name, next);
         let alarms = self.0.alarms.lock();
@@ -93,7 +96,7 @@ impl Engine {
         let mut alarms = self.0.alarms.lock();
         let is_sooner = |time: &Timestamp| alarms.set.get(name).is_none_or(|(set, _)| time < set);
         let Some(time) = time.filter(is_sooner).filter(|_| !self.0.drivers.is_closed()) else { return };
-        let (weak, clock, definition) = (Arc::downgrade(&self.0), self.0.clock, name.to_owned());
+        let (weak, clock, definition) = (Arc::downgrade(&self.0), self.clock(), name.to_owned());
         let alarm = tokio::spawn(async move {
             clock.sleep_until(Some(time)).await;
             if let Some(engine) = weak.upgrade().map(Engine) {
@@ -118,7 +121,12 @@ impl Engine {
     }
 
     fn snooze(&self, name: &str) {
-        self.ring_by(name, Some(self.0.clock.now() + SNOOZE));
+        self.ring_by(name, Some(self.clock().now() + SNOOZE));
+    }
+
+    /// The engine's own falls behind while the machine sleeps.
+    fn clock(&self) -> Clock {
+        self.0.clock.not_before(Timestamp::default())
     }
 }
 

@@ -101,7 +101,9 @@ impl NewCase {
     /// The id if it can be one, or with none a fresh one.
     pub(super) fn checked_id(id: Option<CaseId>) -> Result<CaseId, EngineError> {
         let id = id.unwrap_or_else(|| format!("{:012x}", entropy() >> 16).into());
-        match id.is_empty() || id.len() > NewCase::LONGEST_ID || id.contains(char::is_control) {
+        // No URL could name the dots.
+        match matches!(id.as_str(), "" | "." | "..") || id.len() > NewCase::LONGEST_ID || id.contains(char::is_control)
+        {
             true => Err(EngineError::InvalidId(id)),
             false => Ok(id),
         }

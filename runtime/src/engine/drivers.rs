@@ -95,6 +95,10 @@ impl Engine {
 impl Duty {
     async fn serve(mut self, start: Option<Start>) {
         self.outcome = self.until_idle(start).await.map(|state| Arc::new(state.report()));
+        // Whoever started it has been told that all is well, and may have let the handle go.
+        if let (Err(error), Some(_)) = (&self.outcome, self.link.inherited.get()) {
+            tracing::warn!(case = %self.id, %error, "its driver has stopped, and it must be resumed");
+        }
     }
 
     /// A sender posts and then tries to drive; a driver lets go and then looks for letters. So whichever way they

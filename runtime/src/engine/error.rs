@@ -13,7 +13,9 @@ pub enum EngineError {
     #[error("{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
     Invalid(Vec<Problem>),
     /// The id cannot name a case.
-    #[error("{0:?} cannot be the id of a case: an id has 1 to 200 bytes, and no control character")]
+    #[error(
+        "{0:?} cannot be the id of a case: an id has 1 to 200 bytes and no control character, and is not `.` or `..`"
+    )]
     InvalidId(CaseId),
     /// The store has no such case.
     #[error("there is no case `{0}`")]

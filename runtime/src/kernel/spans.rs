@@ -50,20 +50,17 @@ impl State {
             _ => Ending::Cancelled,
         };
         let Some(parent) = item.parent else {
-            let activity = Activity::Goal { agent: goal.agent.clone(), name: goal.goal.name.clone() };
+            let activity = Activity::goal(goal.agent.clone(), goal.goal.name.clone());
             return Some(self.span(Place::Item(id), Some(Place::Case), activity, goal.arose, ending));
         };
         let started = item.started.or((ending != Ending::Cancelled).then_some(self.latest()))?;
         let (step, target) = (self.full_id(id), item.node().target().to_owned());
         let activity = match item.kind {
-            Kind::Action => Activity::Action {
-                step,
-                capability: target,
-                attempts: item.action.attempt,
-                input: item.input.clone().unwrap_or_default(),
-                output: item.output.clone().unwrap_or_default(),
-            },
-            Kind::Task | Kind::Pursuit | Kind::Each | Kind::Repeat => Activity::Task { step, target },
+            Kind::Action => {
+                let [input, output] = [&item.input, &item.output].map(|it| it.clone().unwrap_or_default());
+                Activity::action(step, target, item.action.attempt, input, output)
+            }
+            Kind::Task | Kind::Pursuit | Kind::Each | Kind::Repeat => Activity::task(step, target),
         };
         // An undo comes after its step has ended.
         let parent = if item.role == Role::Undo { goal.root } else { parent };

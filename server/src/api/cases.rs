@@ -8,7 +8,9 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Response},
 };
-use planwright_runtime::{CaseId, CaseStatus, CaseSummary, EngineError, Listing, NewCase, Report, StepId, Why};
+use planwright_runtime::{
+    CaseId, CaseStatus, CaseSummary, EngineError, Listing, NewCase, Report, StepId, Why, nearest,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -55,11 +57,9 @@ pub(super) async fn start(_: Caller, State(hub): State<Arc<Hub>>, Body(start): B
         true => Ok(case),
         false => Err(Code::Conflict.because(format!("the id `{}` belongs to a case of `{}`", case.id, case.name))),
     };
+    refuse_slips(&input, &engine.definition().context)?;
     let mut case = input.into_iter().fold(NewCase::new(), |case, (key, value)| case.input(key, value));
     if let Some(id) = id {
-        if matches!(id.as_str(), "." | "..") {
-            return Err(Code::Unfit.because(format!("no URL could name a case `{id}`")));
-        }
         if let Some(existing) = engine.summary(&id).await? {
             return of_ours(existing).map(Started::Before);
         }
@@ -69,6 +69,17 @@ pub(super) async fn start(_: Caller, State(hub): State<Arc<Hub>>, Body(start): B
     let handle = engine.start(say.into_iter().fold(case, NewCase::say)).await?;
     let started = if handle.inherited() == 0 { Started::Now } else { Started::Before };
     of_ours(hub.summary(handle.id()).await?).map(started)
+}
+
+/// A case may be given facts that its definition does not declare, but a misspelt one would leave the default to run.
+fn refuse_slips(input: &Map<String, Value>, declared: &Map<String, Value>) -> Result<(), Fault> {
+    let left_out = || declared.keys().map(String::as_str).filter(|key| !input.contains_key(*key));
+    let mut strangers = input.keys().filter(|key| !declared.contains_key(*key));
+    match strangers.find_map(|key| Some((key, nearest(key, left_out())?))) {
+        Some((key, meant)) => Err(Code::Unfit
+            .because(format!("the definition has no fact `{key}`; did you mean `{meant}`? If not, give that one too"))),
+        None => Ok(()),
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

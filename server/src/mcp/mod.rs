@@ -66,25 +66,38 @@ impl GoalTools {
     ) -> Result<Report, String> {
         let (id, case) = offer.read(arguments)?;
         if let Some(id) = &id {
-            let existing = self.engine.summary(id).await.map_err(|error| error.to_string())?;
-            match (existing, &offer.purpose) {
-                (Some(case), _) if case.name != self.engine.definition().name => {
-                    return Err(format!("`{id}` is the id of some other sort of case"));
+            match self.engine.report(id).await {
+                Ok(report) if report.name != self.engine.definition().name || !offer.purpose.fits(&report) => {
+                    return Err(format!("`{id}` is the id of a case with another goal; choose a new one"));
                 }
-                (Some(case), purpose) if *purpose == Purpose::Status || case.status.has_ended() => {
-                    return self.engine.report(id).await.map_err(|error| error.to_string());
-                }
-                (None, Purpose::Status) => return Err(EngineError::UnknownCase(id.clone()).to_string()),
-                _ => {}
+                Ok(report) if offer.purpose == Purpose::Status || report.status.has_ended() => return Ok(report),
+                Ok(_) => {}
+                Err(EngineError::UnknownCase(_)) if offer.purpose != Purpose::Status => {}
+                Err(error) => return Err(error.to_string()),
             }
         }
         let handle = self.engine.start(case).await.map_err(|error| error.to_string())?;
         if id.is_none() {
             self.nameless().insert(context.id.clone(), handle.clone());
+            // The word to cancel may have come while the case was being stored.
+            if context.ct.is_cancelled() {
+                self.cancel(&context.id).await;
+            }
         }
         let report = follow(&handle, context).await;
         self.nameless().remove(&context.id);
-        report.map_err(|error| error.to_string())
+        // Another call may have taken the id meanwhile.
+        let report = report.map_err(|error| error.to_string())?;
+        if offer.purpose.fits(&report) { Ok(report) } else { Err(format!("`{}` has another goal", report.id)) }
+    }
+
+    async fn cancel(&self, call: &RequestId) {
+        let handle = self.nameless().remove(call);
+        if let Some(handle) = handle
+            && let Err(error) = handle.cancel().await
+        {
+            tracing::warn!(case = %handle.id(), %error, "its call was cancelled, and it could not be");
+        }
     }
 
     fn nameless(&self) -> MutexGuard<'_, HashMap<RequestId, CaseHandle>> {
@@ -143,11 +156,8 @@ impl ServerHandler for Handler {
     }
 
     async fn on_cancelled(&self, cancelled: CancelledNotificationParam, _: NotificationContext<RoleServer>) {
-        let handle = cancelled.request_id.and_then(|request| self.0.nameless().remove(&request));
-        if let Some(handle) = handle
-            && let Err(error) = handle.cancel().await
-        {
-            tracing::warn!(case = %handle.id(), %error, "its call was cancelled, and it could not be");
+        if let Some(call) = cancelled.request_id {
+            self.0.cancel(&call).await;
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The tools that a definition gives, and what their arguments mean.
 
-use planwright_runtime::{AgentDescriptor, AgentName, CaseId, Definition, GoalName, NewCase};
+use planwright_runtime::{AgentDescriptor, AgentName, CaseId, Definition, GoalName, NewCase, Report};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations, object};
 use serde_json::{Value, json};
 
@@ -22,6 +22,16 @@ pub(super) struct Offer {
 pub(super) enum Purpose {
     Goal(AgentName, GoalName),
     Status,
+}
+
+impl Purpose {
+    /// Whether a case is one that this tool may speak of. Its first goal is the one that it was started for.
+    pub(super) fn fits(&self, case: &Report) -> bool {
+        match self {
+            Purpose::Goal(agent, goal) => case.goals.first().is_some_and(|it| (&it.agent, &it.name) == (agent, goal)),
+            Purpose::Status => true,
+        }
+    }
 }
 
 impl Offer {

@@ -78,13 +78,19 @@ async fn the_inbox_answers_approvals_doubts_and_tasks_and_keeps_what_is_typed() 
     has(&browser, ".request", 3).await;
     browser.click("[data-kind=task] .primary").await;
     browser.finds("document.querySelector('[data-kind=task] .fault').textContent.includes('stars')", json!(true)).await;
-    browser.press("[data-kind=task] input", "4").await;
+    browser.press("[data-kind=task] input", "9007199254740993").await;
+    browser.press("#name", "ann").await;
+    browser.click("[data-kind=task] .primary + button").await;
+    browser.shows("[data-kind=task] .primary + button", &["Release"]).await;
     for (kind, left) in [("approval", 2), ("in_doubt", 1), ("task", 0)] {
         browser.click(&format!("[data-kind={kind}] .primary")).await;
         has(&browser, ".request", left).await;
     }
     browser.shows(".blank", &["Nothing waits for a person."]).await;
-    assert_eq!(desk.reaches("c", "completed").await["goals"][0]["output"], json!({ "stars": 4 }));
+    assert_eq!(
+        desk.reaches("c", "completed").await["goals"][0]["output"],
+        json!({ "stars": 9_007_199_254_740_993_u64 })
+    );
     browser.close().await;
 }
 
@@ -143,5 +149,19 @@ async fn a_plan_of_a_thousand_steps_is_drawn_and_walked_by_keyboard() {
     browser.click("#theme [value=dark]").await;
     assert_ne!(browser.evaluate(ground).await, light);
     assert_eq!(browser.complaints().await, json!([]));
+    browser.close().await;
+}
+
+#[tokio::test]
+#[ignore = "needs chromium and chromedriver"]
+async fn a_chain_that_is_too_deep_for_the_layout_library_is_drawn_all_the_same() {
+    let desk = Desk::open(flow(vec![json!({ "do": "echo" }); 1_000].into())).await;
+    desk.start("c").await;
+    let browser = Browser::visit(&format!("{}/#/cases/c", desk.url)).await;
+    has(&browser, ".box[data-status=completed]", 1_000).await;
+    browser.press("[data-step=echo-500]", DOWN).await;
+    browser.finds("document.activeElement.dataset.step", json!("echo-501")).await;
+    let chosen_edges = "document.querySelector('.canvas path:last-child').getAttribute('d').split('M').length - 1";
+    browser.finds(chosen_edges, json!(2)).await;
     browser.close().await;
 }

@@ -84,6 +84,8 @@ async fn a_call_pursues_its_goal_alone_and_once_for_each_id() {
         assert_eq!((&result["isError"], &result["structuredContent"]["output"]), (&json!(false), &json!(42)));
     }
     assert_eq!(session.engine.report("c").await.unwrap().goals.len(), 1);
+    let clash = session.call("the_clerk_pay", json!({ "case_id": "c" })).await;
+    assert!(clash["isError"] == true && clash.to_string().contains("a case with another goal"), "{clash}");
 
     let waiting = session.call("the_clerk_pay", json!({})).await["structuredContent"].take();
     assert_eq!((&waiting["status"], waiting["waiting"].as_array().unwrap().len()), (&json!("waiting"), 1));
@@ -130,4 +132,18 @@ async fn a_cancelled_call_cancels_its_case_unless_the_caller_has_named_it() {
         (ended.status, session.engine.report("kept").await.unwrap().status),
         (CaseStatus::Cancelled, CaseStatus::Waiting)
     );
+}
+
+#[tokio::test]
+async fn a_cancel_that_overtakes_the_start_of_its_case_counts() {
+    let mut session = Session::open().await;
+    session.tell(json!({ "id": 2, "method": "tools/call", "params": { "name": "sleep" } })).await;
+    session.tell(json!({ "method": "notifications/cancelled", "params": { "requestId": 2 } })).await;
+    let case = loop {
+        match session.engine.list().await.unwrap().pop() {
+            Some(case) => break session.engine.resume(case.id).await.unwrap(),
+            None => tokio::task::yield_now().await,
+        }
+    };
+    assert_eq!(case.ended().await.unwrap().status, CaseStatus::Cancelled);
 }

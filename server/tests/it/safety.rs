@@ -41,6 +41,7 @@ async fn a_faulty_request_gets_a_reason_and_stores_nothing() {
         ("POST /api/cases", r#"{"definition":"desk","id":""}"#),
         ("POST /api/cases", r#"{"definition":"desk","id":".."}"#),
         ("POST /api/cases", r#"{"definition":"desk","say":{"text":"Hi"}}"#),
+        ("POST /api/cases", r#"{"definition":"desk","input":{"amout":9}}"#),
         ("POST /api/cases", &deep),
         ("POST /api/cases", &large),
         ("POST /api/cases/d/cancel", ""),
@@ -70,7 +71,12 @@ async fn a_faulty_request_gets_a_reason_and_stores_nothing() {
 
 #[tokio::test]
 async fn no_other_page_can_approve_or_look() {
-    let desk = Desk::with(held(), |engine| engine, |server| server.allow_host("cases.example")).await;
+    let desk = Desk::with(
+        held(),
+        |engine| engine,
+        |server| server.allow_host("cases.example").allow_host("other.example:8443"),
+    )
+    .await;
     desk.start("c").await;
     desk.reaches("c", "waiting").await;
     let own = desk.url.trim_start_matches("http://");
@@ -83,6 +89,7 @@ async fn no_other_page_can_approve_or_look() {
         (own, Some("http://127.0.0.1:1"), "foreign_origin"),
         (own, Some("null"), "foreign_origin"),
         ("cases.example", Some("http://cases.example:8080"), "foreign_origin"),
+        (own, Some("http://cases.example:9999"), "foreign_origin"),
         ("evil.example", Some("http://evil.example"), "foreign_host"),
         ("localhost.evil.example", None, "foreign_host"),
         ("192.0.2.1", None, "foreign_host"),
@@ -95,6 +102,8 @@ async fn no_other_page_can_approve_or_look() {
         ("LOCALHOST:9", None),
         ("[::1]:9", Some("http://[::1]:9")),
         ("cases.example", Some("https://cases.example")),
+        ("cases.example:443", Some("https://cases.example")),
+        ("other.example", Some("https://other.example:8443")),
         (own, Some("https://cases.example")),
     ] {
         assert_eq!(answer(Method::GET, "/api/cases/c", host, origin).await.1["status"], "waiting", "{host} {origin:?}");
@@ -140,7 +149,7 @@ async fn settings_that_would_be_unsafe_or_useless_are_refused() {
             fault(bare().token("ada", "a secret with an é in it")),
             fault(bare().token("ada", ADA).token("bob", ADA)),
             fault(bare().allow_host("https://cases.example")),
-            fault(bare().allow_host("cases.example:443")),
+            fault(bare().allow_host("*")),
         ]
         .join("\n")
     );

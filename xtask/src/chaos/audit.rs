@@ -49,6 +49,19 @@ impl Accounts {
         &self.ledger.0[earlier.ledger.0.len()..]
     }
 
+    /// The person writes `allow` before a command that may be killed, so the journal must have the answer too.
+    pub(super) fn unheard(&self) -> impl Iterator<Item = Fault> {
+        self.starts().filter_map(|(step, _)| {
+            let count = |is_it: fn(&Mark) -> bool| self.ledger.marks(step).filter(|mark| is_it(mark)).count();
+            let allowed = 1 + count(|mark| *mark == Mark::Refuse) + self.journal.replies(step, "retry");
+            match count(|mark| matches!(mark, Mark::Start(_))) {
+                _ if step == HELD && self.journal.replies(step, "approve") == 0 => Some(Fault::Forbidden(step.into())),
+                runs if runs > allowed && !scenario::is_repeatable(step) => Some(Fault::Repeated(step.into())),
+                _ => None,
+            }
+        })
+    }
+
     /// Whether a step may start follows from its last line.
     fn unasked(&self) -> impl Iterator<Item = Fault> {
         let mut last = BTreeMap::new();
@@ -223,5 +236,20 @@ mod tests {
 
         let more = [ledger + "start notify k, finish notify r", format!("notify, notify=r, {journal}")];
         check(NOTHING, [&more[0], &more[1]], &[Unexpected("notify".into())]);
+    }
+
+    #[test]
+    fn a_permission_counts_only_once_the_journal_has_it() {
+        let mut accounts = accounts(&format!("allow {HELD} -,start {HELD} k,allow {HELD} -,start {HELD} k"), HELD);
+        for (reply, fault) in [("approve", Forbidden(HELD.into())), ("retry", Repeated(HELD.into()))] {
+            assert_eq!(accounts.unheard().next(), Some(fault));
+            assert!(!accounts.journal.has_heard("settle", &["order".into(), reply.into()]));
+            accounts
+                .journal
+                .0
+                .push(json!({ "type": "request_answered", "step": HELD, "request": reply, "reply": reply }));
+            assert!(accounts.journal.has_heard("settle", &["order".into(), reply.into()]));
+        }
+        assert_eq!(accounts.unheard().next(), None);
     }
 }

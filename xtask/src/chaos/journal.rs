@@ -44,6 +44,21 @@ impl Journal {
         self.results().any(|(completed, _)| completed == step)
     }
 
+    /// How often a person has given a step this reply.
+    pub(super) fn replies(&self, step: &str, reply: &str) -> usize {
+        self.of_type("request_answered").filter(|event| event["step"] == step && event["reply"] == reply).count()
+    }
+
+    /// Whether it has what a command has said to the case, if that said anything.
+    pub(super) fn has_heard(&self, verb: &str, arguments: &[String]) -> bool {
+        match verb {
+            "signal" => self.of_type("signal_received").next().is_some(),
+            "cancel" => self.of_type("case_halted").next().is_some(),
+            "approve" | "reject" | "settle" => self.of_type("request_answered").any(|it| it["request"] == arguments[1]),
+            _ => true,
+        }
+    }
+
     /// The status with which the case ended, if it has.
     pub(super) fn ending(&self) -> Option<&str> {
         self.of_type("case_ended").find_map(|event| event["status"].as_str())

@@ -93,10 +93,17 @@ impl Campaign {
             writeln!(transcript, "{line}{}", if is_killed { " (killed)" } else { "" })?;
 
             let after = Accounts { ledger: Ledger::read(folder)?, journal: Journal::read(&self.binary, folder)? };
-            let faults = Vec::from_iter(after.faults(&before, person.decision).iter().map(ToString::to_string));
+            let faults = Vec::from_iter(
+                after.faults(&before, person.decision).into_iter().chain(after.unheard()).map(|it| it.to_string()),
+            );
             ensure!(faults.is_empty(), "after `{line}`: {}", faults.join("; "));
             if is_killed {
                 self.tally.kill(next.verb, &before, &after);
+            } else {
+                ensure!(
+                    after.journal.has_heard(next.verb, &next.arguments),
+                    "`{line}` ended, and the journal lacks it"
+                );
             }
 
             match person.next(&fate, &after).with_context(|| format!("after `{line}`"))? {

@@ -14,6 +14,8 @@ pub(super) fn sample(commits: u32, store: &Path) -> Result<Sample> {
     connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; CREATE TABLE steps (count)")?;
     let mut insert = connection.prepare("INSERT INTO steps VALUES (?)")?;
 
+    // Past its first checkpoint the log is overwritten, which syncs faster than a file that grows.
+    (0..2 * commits).try_for_each(|count| insert.execute([count]).map(drop))?;
     let (start, mut steps) = (Instant::now(), 0);
     for count in 0..commits {
         steps += insert.execute([count])? as u64;

@@ -57,6 +57,10 @@ async fn in_process(shape: Shape, store: &Path) -> Result<Sample> {
     let engine = if shape.is_durable() { builder.store(Sqlite::open(store)?) } else { builder }.build()?;
     let cases = if shape == Shape::Cases { shape.size() } else { 1 };
 
+    if shape == Shape::DurableChain {
+        // As for the disk, the log is past its first checkpoint.
+        engine.run(NewCase::new()).await?;
+    }
     let start = Instant::now();
     let runs = (0..cases).map(|_| engine.clone()).map(|engine| async move { engine.run(NewCase::new()).await });
     let reports = JoinSet::from_iter(runs).join_all().await;
