@@ -7,11 +7,15 @@ which spares them the polling of a queue and the rows of a child workflow.
 import asyncio
 import sqlite3
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from dbos import DBOS
 from sqlalchemy import Engine, event
 
 from sample import CASE_STEPS, NOTE_BYTES, Order, check_durable, make_durable, measure, note, show_life
+
+# On PostgreSQL. With more or fewer it is no quicker.
+THREADS = 4
 
 
 @DBOS.step()
@@ -89,6 +93,10 @@ def take(order: Order, runner: asyncio.Runner) -> None:
             # One after another is quicker than `start_workflow`, whose threads contend for the store.
             chain(2)
             measure(lambda: sum(chain(CASE_STEPS) for _ in range(order.size)))
+        case "postgres-cases":
+            with ThreadPoolExecutor(THREADS) as pool:
+                sum(pool.map(chain, [2] * THREADS))
+                measure(lambda: sum(pool.map(chain, [CASE_STEPS] * order.size)))
         case "overlap":
             measure_async(overlap, order.size, runner)
         case "notes":
@@ -101,21 +109,23 @@ def take(order: Order, runner: asyncio.Runner) -> None:
 
 def main(order: Order) -> None:
     connections: list[sqlite3.Connection] = []
+    on_sqlite = order.shape != "postgres-cases"
 
     # Left to itself DBOS keeps SQLite's rollback journal, which syncs more often than a write-ahead log.
     @event.listens_for(Engine, "connect")
     def adopt(connection: sqlite3.Connection, _record: object) -> None:
-        make_durable(connection)
-        connections.append(connection)
+        if on_sqlite:
+            make_durable(connection)
+            connections.append(connection)
 
     # This version has no admin server, and links to no cloud unless it is given a key.
-    url = f"sqlite:///{order.store}"
+    url = f"sqlite:///{order.store}" if on_sqlite else str(order.store).replace("postgres:", "postgresql:", 1)
     DBOS(config={"name": "peers", "system_database_url": url, "enable_otlp": False, "log_level": "ERROR"})
     DBOS.launch()
     with asyncio.Runner() as runner:
         try:
             take(order, runner)
-            if not connections:
+            if on_sqlite and not connections:
                 raise SystemExit("DBOS made no connection whose settings could be checked")
             for connection in connections:
                 check_durable(connection)

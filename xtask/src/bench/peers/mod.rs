@@ -22,9 +22,9 @@ mod sample;
 mod shape;
 mod table;
 
-use std::{num::NonZeroU32, path::PathBuf};
+use std::{env, num::NonZeroU32, path::PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
 use super::median;
@@ -53,10 +53,16 @@ pub(super) struct Peers {
     binary: Option<PathBuf>,
 }
 
+fn postgres_url() -> Result<String> {
+    let server = env::var("TEST_POSTGRES").context("there is no PostgreSQL; run it under `cargo xtask services`")?;
+    Ok(format!("{server}/postgres?sslmode=disable"))
+}
+
 impl Peers {
     pub(super) fn run(mut self) -> Result<()> {
         if self.only.is_empty() {
             self.only = Shape::value_variants().to_vec();
+            self.only.retain(|&shape| shape != Shape::PostgresCases || postgres_url().is_ok());
         }
         // Nothing is built once the measuring has begun.
         if self.only.contains(&Shape::File) && self.binary.is_none() {

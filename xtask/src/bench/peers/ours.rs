@@ -11,12 +11,13 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use planwright_adapters::Sqlite;
+use planwright_adapters::{Postgres, Sqlite};
 use planwright_runtime::{Capability, CaseStatus, EngineBuilder, NewCase, Report, Step, WorkError};
 use serde_json::Value;
 use tokio::{runtime::Runtime, task::JoinSet, time::sleep};
 
 use super::{
+    postgres_url,
     sample::{SIGN_OF_LIFE, Sample},
     shape::{CASE_STEPS, NOTE_BYTES, Shape},
 };
@@ -33,7 +34,7 @@ pub(super) fn sample(shape: Shape, store: &Path, binary: Option<&Path>) -> Resul
             Sample::from_process(child)
         }
         Shape::File => on_command_line(shape.size(), &store.with_file_name("case.yaml"), binary.context("no binary")?),
-        Shape::Cases => Runtime::new()?.block_on(in_process(shape, store)),
+        Shape::Cases | Shape::PostgresCases => Runtime::new()?.block_on(in_process(shape, store)),
         _ => block_on(in_process(shape, store)),
     }
 }
@@ -54,11 +55,16 @@ impl FirstStep {
 
 async fn in_process(shape: Shape, store: &Path) -> Result<Sample> {
     let builder = builder(shape);
-    let engine = if shape.is_durable() { builder.store(Sqlite::open(store)?) } else { builder }.build()?;
-    let cases = if shape == Shape::Cases { shape.size() } else { 1 };
+    let engine = match shape {
+        Shape::PostgresCases => builder.store(Postgres::new(&postgres_url()?)?),
+        _ if shape.is_durable() => builder.store(Sqlite::open(store)?),
+        _ => builder,
+    }
+    .build()?;
+    let cases = if matches!(shape, Shape::Cases | Shape::PostgresCases) { shape.size() } else { 1 };
 
-    if shape == Shape::DurableChain {
-        // As for the disk, the log is past its first checkpoint.
+    if matches!(shape, Shape::DurableChain | Shape::PostgresCases) {
+        // Then the log is past its first checkpoint, as the disk's is; and PostgreSQL is connected, as for DBOS.
         engine.run(NewCase::new()).await?;
     }
     let start = Instant::now();
@@ -74,7 +80,7 @@ fn builder(shape: Shape) -> EngineBuilder {
     let size = shape.size();
     match shape {
         Shape::Chain | Shape::DurableChain | Shape::File => with_pass(planned(chain("pass", size))),
-        Shape::Cases => with_pass(planned(chain("pass", CASE_STEPS))),
+        Shape::Cases | Shape::PostgresCases => with_pass(planned(chain("pass", CASE_STEPS))),
         Shape::Loop => with_pass(planned([repeated("pass", size)])),
         Shape::Fan => {
             let items = Value::from(vec![0; size as usize]);

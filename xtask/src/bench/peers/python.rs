@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::{sample::Sample, shape::Shape};
+use super::{postgres_url, sample::Sample, shape::Shape};
 use crate::workspace;
 
 #[derive(Clone, Copy)]
@@ -22,6 +22,7 @@ impl Peer {
     pub(super) fn counterpart(self, shape: Shape) -> Option<Shape> {
         match (self, shape) {
             (Peer::LangGraph, Shape::File) => Some(Shape::Chain),
+            (Peer::LangGraph, Shape::PostgresCases) => None,
             (Peer::LangGraph, _) => Some(shape),
             // It cannot do without a store.
             (Peer::Dbos, _) => shape.is_durable().then_some(shape),
@@ -63,6 +64,7 @@ impl Python {
             Shape::Loop => "loop",
             Shape::Fan => "fan",
             Shape::Cases => "cases",
+            Shape::PostgresCases => "postgres-cases",
             Shape::Overlap => "overlap",
             Shape::Notes => "notes",
             Shape::Start => "start",
@@ -71,7 +73,10 @@ impl Python {
         // The environment is what would turn on tracing, telemetry or a link to a cloud.
         python.env_clear().env("LANGSMITH_TRACING", "false").env("PYTHONDONTWRITEBYTECODE", "1");
         python.arg(scripts().join(script)).arg(name).arg(shape.size().to_string());
-        python.args(shape.is_durable().then_some(store));
+        match shape {
+            Shape::PostgresCases => python.arg(postgres_url()?),
+            _ => python.args(shape.is_durable().then_some(store)),
+        };
         Sample::from_process(python)
     }
 }

@@ -19,6 +19,8 @@ pub(super) enum Shape {
     Fan,
     /// Many short chains, each a case.
     Cases,
+    /// The same on the PostgreSQL of `cargo xtask services`, against DBOS alone.
+    PostgresCases,
     /// A slow step beside a chain of quick ones, which together take as long.
     Overlap,
     /// A chain of steps that each add a note to the state.
@@ -58,6 +60,7 @@ impl Shape {
             Shape::DurableChain => "chain of 1,000, durable",
             Shape::Fan => "fan of 1,000, durable",
             Shape::Cases => "200 cases of 10 steps, durable",
+            Shape::PostgresCases => "200 cases of 10 steps, on PostgreSQL",
             Shape::Overlap => "a 1 s step beside ten 0.1 s steps, durable",
             Shape::Notes => "200 steps that each add 1 KB",
             Shape::Start => "process start to first step, durable",
@@ -69,7 +72,7 @@ impl Shape {
     pub(super) fn size(self) -> u32 {
         match self {
             Shape::Chain | Shape::Loop | Shape::DurableChain | Shape::Fan => 1_000,
-            Shape::Cases | Shape::Notes => 200,
+            Shape::Cases | Shape::PostgresCases | Shape::Notes => 200,
             Shape::Overlap => 10,
             Shape::Start => 1,
             Shape::File => 10_000,
@@ -79,7 +82,7 @@ impl Shape {
     /// How many steps run in all.
     pub(super) fn steps(self) -> u32 {
         match self {
-            Shape::Cases => self.size() * CASE_STEPS,
+            Shape::Cases | Shape::PostgresCases => self.size() * CASE_STEPS,
             Shape::Overlap => self.size() + 1,
             _ => self.size(),
         }
@@ -103,6 +106,7 @@ impl Shape {
             Shape::Loop => Target::None,
             Shape::DurableChain => Target::OfDisk(0.7),
             Shape::Fan | Shape::Cases => Target::TimesPeer(40.0),
+            Shape::PostgresCases => Target::TimesPeer(10.0),
             Shape::Overlap => Target::OfCriticalPath(1.03),
             Shape::Notes => Target::Under(2.0),
             Shape::Start => Target::TimesPeer(50.0),
