@@ -94,6 +94,15 @@ impl StoreFlag {
             Some((scheme, _)) => Err(JournalError::Unavailable(format!(
                 "there is no store for `{scheme}://`; give the path of a SQLite file, a `postgres://` URL, or `{MEMORY}`"
             ))),
+            // As a file's name, libpq's other form would put the cases in the wrong place, and a password on the disk.
+            None if self
+                .store
+                .to_string_lossy()
+                .split(' ')
+                .any(|word| word.starts_with("host=") || word.starts_with("dbname=")) =>
+            {
+                Err(JournalError::Unavailable("give PostgreSQL as a URL: `postgres://USER@HOST/DATABASE`".to_owned()))
+            }
             None if self.keeps_nothing() => Ok(Place::Nowhere),
             None => Ok(Place::File(&self.store)),
         }

@@ -15,8 +15,12 @@ pub(crate) fn read(path: &Path) -> Result<Vec<(String, String)>, Failure> {
     let file = TextFile::read(path).map_err(|error| {
         Failure::usage(Vec::from_iter(error.diagnostics().iter().map(|it| it.message.as_str())).join("; "), HINT)
     })?;
-    let lines =
-        file.text().lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+    let lines = file
+        .text()
+        .lines()
+        .map(str::trim)
+        .zip(1..)
+        .filter(|(line, _)| !matches!(*line, "" | "---") && !line.starts_with('#'));
     let tokens = lines.map(|(line, number)| {
         token(line).ok_or_else(|| refuse(format!("line {number} is not `NAME: SECRET`, with the secret itself")))
     });

@@ -2,7 +2,7 @@
 
 use std::{error::Error, time::Duration};
 
-use deadpool_postgres::{Manager, Pool};
+use deadpool_postgres::{Hook, HookError, Manager, Pool};
 use planwright_common_spi::JournalError;
 use tokio::sync::OnceCell;
 use tokio_postgres::{Row, types::ToSql};
@@ -16,6 +16,10 @@ const POOLED: usize = 4;
 /// A server that has stopped, or a lock that nobody lets go, breaks no connection.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// What every connection relies on, whatever the database's defaults.
+pub(super) const SETTINGS: &str = "SET default_transaction_isolation = 'read committed';
+    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
+
 pub(super) type Fault = Box<dyn Error + Send + Sync>;
 
 pub(super) struct Database {
@@ -26,7 +30,11 @@ pub(super) struct Database {
 
 impl Database {
     pub(super) fn new(address: Address) -> Self {
-        let pool = Pool::builder(Manager::new(address.config.clone(), address.tls.clone())).max_size(POOLED).build();
+        let set_up = Hook::async_fn(|client, _| {
+            Box::pin(async { client.batch_execute(SETTINGS).await.map_err(HookError::Backend) })
+        });
+        let manager = Manager::new(address.config.clone(), address.tls.clone());
+        let pool = Pool::builder(manager).max_size(POOLED).post_create(set_up).build();
         Database { address, pool: pool.expect("only a timeout needs a runtime"), migrated: OnceCell::new() }
     }
 

@@ -52,7 +52,7 @@ impl Postgres {
     /// The store at a `postgres://` URL. It must be called in a tokio runtime.
     ///
     /// `sslmode` is `disable`, `prefer` (the default), `require` or `verify-full`, with `sslrootcert` for a certificate
-    /// authority of your own. A URL with no password takes that in `PGPASSWORD`.
+    /// authority of your own. `PGPASSWORD`, `PGSSLMODE` and `PGSSLROOTCERT` fill in what the URL leaves out.
     pub fn new(url: &str) -> Result<Self, JournalError> {
         let database = Arc::new(Database::new(Address::parse(url)?));
         Ok(Postgres { writer: Writer::start(Arc::clone(&database)), database })

@@ -1,5 +1,8 @@
 -- Format 1.
-CREATE SCHEMA IF NOT EXISTS planwright;
+-- `IF NOT EXISTS` would need the right to create a schema, even where one has been made for this role.
+DO $$ BEGIN
+    IF NOT EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = 'planwright') THEN CREATE SCHEMA planwright; END IF;
+END $$;
 
 CREATE TABLE planwright.format (version integer NOT NULL);
 INSERT INTO planwright.format VALUES (0);

@@ -11,7 +11,7 @@ use tokio_postgres::{AsyncMessage, Client, Statement};
 
 use super::{
     address::{Address, SILENCE},
-    database::Fault,
+    database::{Fault, SETTINGS},
 };
 
 pub(super) struct Session {
@@ -36,14 +36,13 @@ impl Session {
                 }
             }
         });
-        // By default the server would keep the claims of a machine that has vanished for two hours.
+        // By default the server would keep the claims of a machine that has vanished for two hours. And a
+        // timeout that a database sets for others would cost this session every claim.
         let (idle, silence) = (SILENCE.as_secs() / 2, SILENCE.as_millis());
         let settings = format!(
             "SET tcp_keepalives_idle = {idle}; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 5;
              SET tcp_user_timeout = {silence}; SET idle_session_timeout = 0;
-             SET default_transaction_isolation = 'read committed';
-             SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-             LISTEN planwright"
+             SET lock_timeout = 0; SET statement_timeout = 0; {SETTINGS}; LISTEN planwright"
         );
         client.batch_execute(&settings).await?;
         let owner = client.query_one("SELECT planwright.enlist()", &[]).await?.try_get(0)?;

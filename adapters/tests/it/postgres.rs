@@ -65,6 +65,9 @@ async fn it_keeps_the_contracts() {
 #[ignore = "needs PostgreSQL"]
 async fn stores_that_start_together_make_one_schema_and_each_case_has_one_winner() {
     let scratch = Scratch::new().await;
+    let name = scratch.url.rsplit('/').next().unwrap();
+    let defaults = format!("ALTER DATABASE {name} SET default_transaction_isolation = 'repeatable read'");
+    scratch.admin.batch_execute(&defaults).await.unwrap();
     let stores = [(); 8].map(|()| scratch.store());
     // Each asks in an order of its own, which could deadlock.
     let claims = stores.iter().enumerate().flat_map(|(place, store)| {
@@ -167,12 +170,30 @@ async fn on_a_large_shelf_an_old_rare_note_and_an_old_important_one_are_found() 
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_role_with_one_schema_and_a_short_lock_timeout_keeps_its_claims() {
+    let (scratch, role) = (Scratch::new().await, format!("r{}", fastrand::u64(..)));
+    let grant = format!(
+        "CREATE ROLE {role} LOGIN PASSWORD 'few'; ALTER ROLE {role} SET lock_timeout = 10;
+         CREATE SCHEMA planwright AUTHORIZATION {role}"
+    );
+    scratch.admin.batch_execute(&grant).await.unwrap();
+    let store = Postgres::new(&format!("postgres://{role}:few@{}", scratch.url.split_once('@').unwrap().1)).unwrap();
+    let claim = store.claim(&"c".into()).await.unwrap();
+    scratch.admin.batch_execute("BEGIN; LOCK planwright.commits IN SHARE MODE").await.unwrap();
+    let unlock = scratch.admin.batch_execute("SELECT pg_sleep(0.3); COMMIT");
+    assert_eq!(tokio::join!(store.append(&claim, commit(0, "first")), unlock).0, Ok(()));
+}
+
+#[tokio::test]
 async fn no_message_shows_a_password() {
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let mut messages = Vec::new();
     for url in [
         "postgres://ada:hunter2@PLACE/cases",
         "postgres://ada@PLACE/cases?password=hunter2&sslmode=disable",
+        "postgres://ada:hunter2password=x@PLACE/cases",
+        "postgres://ada@PLACE/cases?Password=hunter2&pass%77ord=hunter2",
         "postgres://ada:hunter2@x@PLACE/cases",
         "postgres://ada:hunter2/x@PLACE/cases",
         "postgres://ada:hunter2?x@PLACE/cases",

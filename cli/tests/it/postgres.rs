@@ -56,6 +56,12 @@ fn a_rival_is_kept_out_until_a_kill_and_no_hint_shows_the_password() {
     let (bare, password) = (url.replace(":scratch-password", ""), "scratch-password");
     assert!(waiting.stderr.contains(&bare) && !waiting.stderr.contains(password), "{waiting}");
 
+    let unverified =
+        sandbox.start_with(&format!("list --store {url}"), |it| it.env("PGSSLMODE", "verify-full")).finish();
+    assert!(unverified.stderr.contains("certificate"), "{unverified}");
+    let keywords = sandbox.run(&format!("run case.yaml --store 'host=127.0.0.1 password={password}'"));
+    assert!(keywords.status.code() == Some(2) && !keywords.stderr.contains(password), "{keywords}");
+
     let settle = format!("settle c r1 --output '\"paid\"' --store {bare}");
     assert_eq!(sandbox.start_with(&settle, |it| it.env("PGPASSWORD", password)).finish().status.code(), Some(0));
     assert_eq!(sandbox.lines("started"), ["quote", "pay", "ship"]);

@@ -1,6 +1,6 @@
 //! The routes that are about the server itself.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     Json,
@@ -12,6 +12,7 @@ use planwright_runtime::{AgentName, Definition, GoalName, Listing};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
+use tokio::time::timeout;
 
 use super::describe::{Api, Described};
 use crate::{
@@ -67,10 +68,12 @@ pub(super) async fn health(State(hub): State<Arc<Hub>>) -> Result<Json<Health>, 
     if hub.draining.is_cancelled() {
         return Err(Code::Unavailable.because("the server is draining"));
     }
-    hub.reader().cases(&Listing::all().limit(1)).await.map(|_| Json(Health::Ok)).map_err(|error| {
-        tracing::warn!(%error, "the store does not answer");
-        Code::Unavailable.because("the store does not answer")
-    })
+    match timeout(Duration::from_secs(3), hub.reader().cases(&Listing::all().limit(1))).await {
+        Ok(Ok(_)) => return Ok(Json(Health::Ok)),
+        Ok(Err(error)) => tracing::warn!(%error, "the store is failing"),
+        Err(_) => tracing::warn!("the store does not answer"),
+    }
+    Err(Code::Unavailable.because("the store does not answer"))
 }
 
 pub(super) async fn metrics(_: Caller, State(hub): State<Arc<Hub>>) -> Result<Scrape, Fault> {

@@ -35,7 +35,7 @@ pub(super) fn attempt_ended(state: &State, item: ItemId, outcome: Outcome, momen
         format!("it timed out after {}{}", capability.effective_timeout(), attribution(None, words.as_deref()))
     };
     let again = |kind, reason, unsure| retry(state, item, capability, StepError::new(kind, reason), unsure, moment);
-    const INTERRUPTED: &str = "its process ended while it was running";
+    const INTERRUPTED: &str = "its driver was lost while it was running";
     let writes = state.is_write(item);
 
     if let Some(reason) = cause_to_reroute(state, item, capability, &outcome, timed_out) {
