@@ -49,7 +49,8 @@ impl Services {
 
 impl Postgres {
     fn start() -> Result<Postgres> {
-        let (programs, folder) = (programs()?, TempDir::new()?);
+        // `TMPDIR` may be closed to the user that the server runs as.
+        let (programs, folder) = (programs()?, TempDir::new_in("/tmp")?);
         let as_its_owner = |program: &Path, arguments: &str| {
             let mut command = Command::new(program);
             command.args(arguments.split_whitespace()).current_dir(folder.path()).stdin(Stdio::null());
