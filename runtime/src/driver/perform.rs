@@ -98,7 +98,11 @@ fn brief(reason: &str) -> String {
 
 pub(super) async fn plan(decomposer: Option<Arc<dyn GoalDecomposer>>, planning: &Planning) -> Decomposed {
     let Planning { panel, request, adaptation } = planning;
-    let Some(decomposer) = decomposer else { return as_written(request).into() };
+    let Some(decomposer) = decomposer else {
+        // To write the plan out again would start it over, although nothing has gone wrong.
+        let stands = adaptation.as_ref().is_some_and(|adaptation| !adaptation.cause.is_setback());
+        return if stands { Decomposition::NoPlan(Vec::new()) } else { as_written(request) }.into();
+    };
     let answer = async {
         match adaptation {
             Some(adaptation) => decomposer.revise(request, adaptation).await,

@@ -92,7 +92,7 @@ async fn a_claim_keeps_others_out_until_it_is_released_and_the_answer_counts_for
     played.send(said("bob", Reply::Release)).await;
     assert_eq!(assignee(&played.report), "-");
     played.send(said("bob", Reply::Output(json!(false)))).await;
-    insta::assert_snapshot!(played.engine.why("c", "review").await.unwrap());
+    insta::assert_snapshot!(played.why("review").await);
 
     assert!(played.engine.inbox(&Listing::all()).await.unwrap().entries.is_empty());
     assert_eq!(assignee(&played.another(json!({})).await), "bob");

@@ -65,7 +65,7 @@ async fn an_action_with_a_cue_recalls_for_itself_even_what_its_own_case_has_just
     let steps = json!([{ "do": "note" }, { "do": "ask", "with": { "about": "vans" } }]);
     let played = play_with(desk(json!({}), flow(steps)), case().input("news", "The van is late."), |it| it).await;
     assert_eq!(last_recalled(&played.world), ["The van is late."]);
-    insta::assert_snapshot!(played.engine.why("c", "ask").await.unwrap());
+    insta::assert_snapshot!(played.why("ask").await);
 }
 
 #[tokio::test(start_paused = true)]

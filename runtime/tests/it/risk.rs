@@ -92,7 +92,7 @@ async fn a_hold_needs_its_quorum_of_different_named_approvers() {
 
     played.send(approval("cy")).await;
     assert_eq!(played.report.status, CaseStatus::Completed);
-    insta::assert_snapshot!(played.engine.why("c", "pay").await.unwrap());
+    insta::assert_snapshot!(played.why("pay").await);
 }
 
 #[tokio::test(start_paused = true)]

@@ -36,7 +36,7 @@ async fn skills_score_and_exclude_and_why_shows_it() {
     let needs = json!({ "skills": ["${input.topic}", "german"] });
     let played = play(desk(and(needs.clone(), weights(json!({ "skills": 3 }))), team.clone())).await;
     assert_eq!(played.world.workers(), ["cy"]);
-    insta::assert_snapshot!(played.engine.why("c", "job").await.unwrap());
+    insta::assert_snapshot!(played.why("job").await);
 
     assert_eq!(play(desk(and(needs.clone(), weights(json!({ "skills": 0 }))), team)).await.world.workers(), ["ann"]);
     let nobody = play(desk(needs, json!({}))).await;

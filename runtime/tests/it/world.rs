@@ -198,6 +198,11 @@ impl Played {
         lines.join("\n")
     }
 
+    /// The same with and without the feature `planning`.
+    pub(crate) async fn why(&self, step: &str) -> String {
+        self.engine.why("c", step).await.unwrap().to_string().replace(" by the strategy `methods`", "")
+    }
+
     /// Each step as `id status`.
     pub(crate) fn rows(&self) -> Vec<String> {
         self.report.steps().map(|step| format!("{} {}", step.id, json!(step.status).as_str().unwrap())).collect()

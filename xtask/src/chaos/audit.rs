@@ -240,7 +240,7 @@ mod tests {
 
     #[test]
     fn a_permission_counts_only_once_the_journal_has_it() {
-        let mut accounts = accounts(&format!("allow {HELD} -,start {HELD} k,allow {HELD} -,start {HELD} k"), HELD);
+        let mut accounts = accounts(&format!("allow {HELD} -, start {HELD} k, allow {HELD} -, start {HELD} k"), HELD);
         for (reply, fault) in [("approve", Forbidden(HELD.into())), ("retry", Repeated(HELD.into()))] {
             assert_eq!(accounts.unheard().next(), Some(fault));
             assert!(!accounts.journal.has_heard("settle", &["order".into(), reply.into()]));
