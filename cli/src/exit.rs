@@ -53,7 +53,9 @@ impl Failure {
                 note(error.render(console::colors_enabled_stderr()));
                 return Exit::NothingRan;
             }
-            Failure::Engine { error: EngineError::Store(JournalError::Busy(_)), hint } => (Exit::Busy, hint.as_ref()),
+            Failure::Engine { error: EngineError::Store(JournalError::Busy(_)) | EngineError::HandedOver(_), hint } => {
+                (Exit::Busy, hint.as_ref())
+            }
             Failure::Engine { hint, .. } => (Exit::NothingRan, hint.as_ref()),
             Failure::Midway { hint, .. } => (Exit::Failed, Some(hint)),
             Failure::Usage { hint, .. } => (Exit::NothingRan, Some(hint)),

@@ -1,8 +1,9 @@
 //! Follows a running case to its outcome: shows its progress, and stops it cleanly on Ctrl-C.
 
-use std::io;
+use std::{io, time::Duration};
 
-use planwright_runtime::{CaseHandle, CaseStatus, EngineError, Report, StepKind, StepReport, StepStatus};
+use planwright_runtime::{CaseHandle, CaseStatus, EngineError, Entry, Event, Report, StepKind, StepReport, StepStatus};
+use tokio::time::Instant;
 
 use crate::{
     arguments::{Driving, StoreFlag},
@@ -43,7 +44,8 @@ impl<'a> Follower<'a> {
 
     pub(crate) async fn follow(mut self, handle: &CaseHandle) -> Result<Exit, Failure> {
         let store = &self.driving.store;
-        let resume = store.to_go_on("resume", &[handle.id()]);
+        let temporal = self.driving.temporal.address().into_iter().flat_map(|address| ["--temporal", address]);
+        let resume = store.to_go_on("resume", &Vec::from_iter([handle.id().as_str()].into_iter().chain(temporal)));
         let (report, stopped) =
             self.watch(handle).await.map_err(|error| Failure::Midway { error, hint: resume.clone() })?;
         report.warnings.iter().for_each(show::warn);
@@ -52,7 +54,12 @@ impl<'a> Follower<'a> {
             Results::OutputsAndAnswer => show::outputs(&report).chain(show::answer(&report)).for_each(print),
             Results::Answer => show::answer(&report).into_iter().for_each(print),
         }
-        match stopped.filter(|_| report.status == CaseStatus::Running) {
+        let goes_on = self.is_remote() && !report.status.has_ended();
+        match stopped.filter(|_| goes_on || report.status == CaseStatus::Running) {
+            Some(exit) if self.is_remote() => {
+                note(format_args!("case {} goes on with Temporal's workers", report.id));
+                Ok(exit)
+            }
             Some(exit) => {
                 note(format_args!("case {} was stopped. {resume}", report.id));
                 Ok(exit)
@@ -66,23 +73,34 @@ impl<'a> Follower<'a> {
         }
     }
 
+    fn is_remote(&self) -> bool {
+        self.driving.temporal.address().is_some()
+    }
+
     /// The last report, and the way to exit if the user asked to stop.
     async fn watch(&mut self, handle: &CaseHandle) -> Result<(Report, Option<Exit>), EngineError> {
         let mut progress = Progress::new(self.driving.quiet);
         let mut history = handle.history();
-        let mut stopped = None;
+        let (mut stopped, mut unattended) = (None, Unattended::new(self.is_remote()));
         let report = loop {
             tokio::select! {
                 entry = history.next() => match entry? {
-                    Some(entry) if entry.seq > handle.inherited() => progress.event(&entry),
-                    Some(_) => {}
+                    Some(entry) => {
+                        unattended.note(&entry);
+                        if entry.seq > handle.inherited() {
+                            progress.event(&entry);
+                        }
+                    }
                     None => break handle.outcome().await?,
                 },
                 () = progress.frame_due() => progress.draw(|| history.report()),
+                () = unattended.for_long() => progress.interject(UNATTENDED),
                 exit = self.stops.next() => match stopped.replace(exit) {
                     None => {
                         handle.stop();
-                        progress.interject(stopping(&history.report()));
+                        if !self.is_remote() {
+                            progress.interject(stopping(&history.report()));
+                        }
                     }
                     Some(_) => break history.report(),
                 },
@@ -90,6 +108,34 @@ impl<'a> Follower<'a> {
         };
         progress.finish(&report);
         Ok((report, stopped))
+    }
+}
+
+const UNATTENDED: &str =
+    "Nothing has taken the case up yet. It needs a `planwright worker` on the same Temporal and store.";
+
+/// The time since a case was given to Temporal, for as long as nothing has happened to it.
+struct Unattended {
+    is_remote: bool,
+    too_long: Option<Instant>,
+}
+
+impl Unattended {
+    fn new(is_remote: bool) -> Self {
+        Unattended { is_remote, too_long: None }
+    }
+
+    fn note(&mut self, entry: &Entry) {
+        let has_begun = self.is_remote && entry.event == Event::CaseHandedOver;
+        self.too_long = has_begun.then(|| Instant::now() + Duration::from_secs(5));
+    }
+
+    async fn for_long(&mut self) {
+        match self.too_long {
+            Some(time) => tokio::time::sleep_until(time).await,
+            None => std::future::pending().await,
+        }
+        self.too_long = None;
     }
 }
 

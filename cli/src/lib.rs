@@ -6,10 +6,13 @@ mod commands;
 mod exit;
 mod follow;
 mod load;
+mod log;
 mod output;
 mod show;
 mod stops;
 mod store;
+#[cfg_attr(not(feature = "temporal"), path = "temporal/absent.rs")]
+mod temporal;
 mod tokens;
 mod watchdog;
 
@@ -27,7 +30,7 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     // Workers are processes and the store has a thread of its own, so one thread is enough for one case.
     let mut threads = match arguments.command {
-        Command::Serve(_) => Builder::new_multi_thread(),
+        Command::Serve(_) | Command::Worker(_) => Builder::new_multi_thread(),
         _ => Builder::new_current_thread(),
     };
     let exit = match threads.enable_all().build() {

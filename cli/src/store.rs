@@ -38,6 +38,13 @@ impl StoreFlag {
         self.store == Path::new(MEMORY)
     }
 
+    pub(crate) fn check_shared(&self) -> Result<(), Failure> {
+        match self.keeps_nothing() {
+            true => Err(Failure::usage("Temporal's workers cannot share `:memory:`", "give `--store postgres://…`")),
+            false => Ok(()),
+        }
+    }
+
     /// A command line that works on this store, ready to paste.
     pub(crate) fn command(&self, verb: &str, arguments: &[&str]) -> String {
         let from_environment = std::env::var_os("PLANWRIGHT_STORE");
@@ -78,6 +85,10 @@ impl StoreFlag {
             EngineError::Store(JournalError::Busy(_)) => {
                 Some(format!("`{}` shows how far it is", self.command("status", &[id])))
             }
+            EngineError::HandedOver(_) => Some(format!(
+                "`--temporal ADDRESS` follows it there, and `{}` takes it back",
+                self.command("resume", &[id, "--here"])
+            )),
             EngineError::UnknownEvent { .. } | EngineError::EndedAt { .. } => {
                 Some(format!("`{}` numbers its events", self.command("log", &[id])))
             }

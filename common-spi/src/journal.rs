@@ -37,8 +37,9 @@ pub trait Journal: Send + Sync {
     /// The summaries of the cases that a listing admits, by the order of their first commits.
     async fn summaries(&self, listing: &Listing) -> Result<Vec<CaseSummary>, JournalError>;
 
-    /// What needs a driver among the cases of the definition `name`. It must not cost more for cases that only wait.
-    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError>;
+    /// What needs a driver among the cases of the definition `name`, or with `None` of all. It must not cost more for
+    /// cases that only wait.
+    async fn backlog(&self, name: Option<&str>, now: Timestamp) -> Result<Backlog, JournalError>;
 
     /// Leaves a letter for whoever drives the case, now or later.
     async fn post(&self, case: &CaseId, text: String) -> Result<(), JournalError>;
@@ -202,7 +203,7 @@ impl<J: Journal + ?Sized> Journal for Arc<J> {
         (**self).summaries(listing).await
     }
 
-    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
+    async fn backlog(&self, name: Option<&str>, now: Timestamp) -> Result<Backlog, JournalError> {
         (**self).backlog(name, now).await
     }
 

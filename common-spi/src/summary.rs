@@ -112,7 +112,7 @@ impl Listing {
     }
 }
 
-/// The cases of one definition that need a driver, at one moment.
+/// The cases that need a driver, at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Backlog {
     /// Those that are [due](crate::Commit::due) by now or have letters, and that no live process drives. Oldest first.

@@ -11,6 +11,7 @@ use planwright_engine_api::{
     AgentDescriptor, AgentName, Capability, CapabilityName, CaseId, Context, Definition, Lookup, Note, Personality,
     Scope, StepId, Variable, WorkerName, WorkerSpec,
 };
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
@@ -138,7 +139,8 @@ impl<S: Scope> Scope for WithEnv<S> {
 /// How an attempt failed, sorted by what may be done about it.
 ///
 /// `?` turns any error into [`WorkError::Failed`], which is why this type is not an [`Error`] itself.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum WorkError {
     /// Nothing happened, and another attempt may work.
     TryAgain(String),

@@ -43,15 +43,15 @@ mod volatile_memory;
 mod worker_fn;
 
 pub use engine::{
-    Beat, CaseHandle, Delivery, Engine, EngineBuilder, EngineError, Entry, History, Inbox, InboxEntry, NewCase, Past,
-    Planned, Recovery, Replies, Scene, Why,
+    Advanced, Beat, CaseHandle, Delivery, Engine, EngineBuilder, EngineError, Entry, Executor, History, Inbox,
+    InboxEntry, NewCase, Past, Planned, Recovery, Replies, Scene, Scheduler, Why,
 };
 pub use kernel::why::{Chain, ChainLink, LinkKind};
 pub use kernel::{
     Act, AgentReport, Answer, Cancel, Change, Diff, DiffLine, Event, ExternalSignal, Foreseen, ForeseenVerdict,
     GoalReport, GoalStatus, Message, MessageReport, Observation, Opinion, Percept, Ranked, Rated, Recollection,
-    Refusal, Reply, ReplyPart, Report, Say, Setbacks, StepKind, StepReport, StepStatus, TaskOffer, Usage, Waiting,
-    WaitingKind,
+    Refusal, Reply, ReplyPart, Report, Say, Setbacks, StepKind, StepReport, StepStatus, TaskOffer, Ticket, Usage,
+    Waiting, WaitingKind,
 };
 pub use memory_journal::MemoryJournal;
 pub use planwright_common_spi::*;

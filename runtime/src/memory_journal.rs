@@ -113,9 +113,10 @@ impl Journal for MemoryJournal {
         Ok(admitted.map(|case| store.summary(case)).collect())
     }
 
-    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
+    async fn backlog(&self, name: Option<&str>, now: Timestamp) -> Result<Backlog, JournalError> {
         let store = self.store();
-        let own = |number: u64| store.among(number..number + 1).next().filter(|case| case.summary.name == name);
+        let is_wanted = |case: &&Case| name.is_none_or(|name| case.summary.name == name);
+        let own = |number: u64| store.among(number..number + 1).find(is_wanted);
         let due = store.schedule.range(..=(now, u64::MAX)).map(|&(_, number)| number);
         let written_to = store.letters.iter().filter_map(|letter| Some(store.cases.get(&letter.case)?.summary.number));
         let cases = BTreeSet::from_iter(due.chain(written_to)).into_iter().filter_map(own);

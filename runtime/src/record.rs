@@ -1,10 +1,13 @@
 //! The envelope in which events and messages are stored.
 
-use planwright_common_spi::{Commit, Journal, JournalError};
+use planwright_common_spi::{Commit, Journal, JournalError, Letter};
 use planwright_engine_api::{CaseId, Timestamp};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 
-use crate::kernel::{Event, State, apply};
+use crate::kernel::{Event, Payload, Relay, State, apply};
 
 /// The version of what this release writes. It reads this one and every earlier one.
 const FORMAT: u32 = 1;
@@ -50,8 +53,30 @@ pub(crate) fn decode<T: DeserializeOwned>(
     parse(text).map_err(|fault| fault.in_store(&what()))
 }
 
+/// What a letter to the case says.
+pub(crate) fn letter(letter: &Letter) -> Result<Payload, JournalError> {
+    parse_letter(&letter.text).map_err(|fault| fault.in_store(&format!("a message to the case `{}`", letter.case)))
+}
+
+/// A letter is a receipt or a message.
+pub(crate) fn parse_letter(text: &str) -> Result<Payload, Fault> {
+    #[derive(Deserialize)]
+    struct Sort {
+        receipt: Option<IgnoredAny>,
+    }
+    Ok(match serde_json::from_str::<Sort>(text)?.receipt {
+        Some(_) => Payload::Relay(Relay::Receipt(parse(text)?.0)),
+        None => Payload::Message(parse(text)?.0),
+    })
+}
+
+/// When a stored record was made.
+pub(crate) fn time(text: &str) -> Option<Timestamp> {
+    serde_json::from_str::<Head>(text).ok()?.at
+}
+
 /// To read the text twice is quicker than `flatten`, which copies all that is in it.
-pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<(T, Timestamp), Fault> {
+fn parse<T: DeserializeOwned>(text: &str) -> Result<(T, Timestamp), Fault> {
     match serde_json::from_str(text)? {
         Head { v, .. } if v > FORMAT => Err(Fault::Newer(v)),
         Head { at: Some(at), .. } => Ok((serde_json::from_str(text)?, at)),

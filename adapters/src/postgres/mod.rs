@@ -94,7 +94,7 @@ impl Journal for Postgres {
         self.settled().await.summaries(listing).await
     }
 
-    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
+    async fn backlog(&self, name: Option<&str>, now: Timestamp) -> Result<Backlog, JournalError> {
         self.settled().await.backlog(name, now).await
     }
 

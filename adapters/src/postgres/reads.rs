@@ -43,16 +43,28 @@ impl Database {
         self.cases(&filter, &[&case, &name, &status, &listing.unfinished, &start, &end, &limit]).await
     }
 
-    pub(super) async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
-        let filter = "number IN (
-            SELECT number FROM planwright.cases WHERE name = $1 AND due <= $2
-            UNION ALL SELECT cases.number FROM planwright.letters JOIN planwright.cases ON id = case_id WHERE name = $1
-        ) ORDER BY number";
-        let (name, now) = (storable(name), bigint(now.millis()));
-        let mut cases = self.cases(filter, &[&name, &now]).await?;
+    pub(super) async fn backlog(&self, name: Option<&str>, now: Timestamp) -> Result<Backlog, JournalError> {
+        /// The name `$1`, or else each in the index of what is due, by one leap for each.
+        const NAMES: &str = "WITH RECURSIVE names (it) AS (
+            SELECT coalesce($1::text, (SELECT min(name) FROM planwright.cases WHERE due IS NOT NULL))
+            UNION ALL SELECT (SELECT min(name) FROM planwright.cases WHERE due IS NOT NULL AND name > it)
+            FROM names WHERE $1 IS NULL AND it IS NOT NULL
+        )";
+        let filter = format!(
+            "number = ANY (ARRAY(
+                {NAMES} SELECT number FROM planwright.cases WHERE name = ANY (ARRAY(TABLE names)) AND due <= $2
+                UNION ALL SELECT cases.number FROM planwright.letters JOIN planwright.cases ON id = case_id
+                WHERE $1 IS NULL OR name = $1
+            )) ORDER BY number"
+        );
+        let (name, now) = (name.map(storable), bigint(now.millis()));
+        let mut cases = self.cases(&filter, &[&name, &now]).await?;
         cases.retain(|case| !case.driven);
-        let next = "SELECT due FROM planwright.cases WHERE name = $1 AND due > $2 ORDER BY due LIMIT 1";
-        Ok(Backlog { cases, next: self.query(next, &[&name, &now]).await?.first().map(|row| time(row.get(0))) })
+        let next = format!(
+            "{NAMES} SELECT min((SELECT min(due) FROM planwright.cases WHERE name = it AND due > $2)) FROM names"
+        );
+        let next = self.query(&next, &[&name, &now]).await?.first().and_then(|row| row.get::<_, Option<_>>(0));
+        Ok(Backlog { cases, next: next.map(time) })
     }
 
     pub(super) async fn letters_to(&self, case: &CaseId) -> Result<Vec<Letter>, JournalError> {

@@ -149,9 +149,9 @@ impl Journal for Sqlite {
         self.query(move |tables| tables.summaries(&listing)).await
     }
 
-    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
-        let name = name.to_owned();
-        self.query(move |tables| tables.backlog(&name, now)).await
+    async fn backlog(&self, name: Option<&str>, now: Timestamp) -> Result<Backlog, JournalError> {
+        let name = name.map(str::to_owned);
+        self.query(move |tables| tables.backlog(name.as_deref(), now)).await
     }
 
     async fn post(&self, case: &CaseId, text: String) -> Result<(), JournalError> {

@@ -15,10 +15,17 @@ use super::{
     tables::{Tables, millis},
 };
 
+/// The name `?1`, or else each in the index of what is due, by one leap for each.
+const NAMES: &str = "WITH RECURSIVE names (it) AS (
+    SELECT coalesce(?1, (SELECT min(name) FROM cases WHERE due IS NOT NULL))
+    UNION ALL SELECT (SELECT min(name) FROM cases WHERE due IS NOT NULL AND name > it)
+    FROM names WHERE ?1 IS NULL AND it IS NOT NULL
+)";
+
 /// `CROSS JOIN` starts from the letters, which are usually none.
 const NEEDS_A_DRIVER: &str = "number IN (
-    SELECT number FROM cases WHERE name = ?1 AND due <= ?2
-    UNION ALL SELECT cases.number FROM letters CROSS JOIN cases ON id = case_id WHERE name = ?1
+    SELECT number FROM cases WHERE name IN names AND due <= ?2
+    UNION ALL SELECT cases.number FROM letters CROSS JOIN cases ON id = case_id WHERE ?1 IS NULL OR name = ?1
 ) ORDER BY number";
 
 impl Tables<'_> {
@@ -36,19 +43,20 @@ impl Tables<'_> {
         let [start, end] = [start, end].map(|number| i64::try_from(number).unwrap_or(i64::MAX));
         let limit = limit.and_then(|limit| limit.try_into().ok()).unwrap_or(i64::MAX);
         let (case, status) = (case.as_ref().map(CaseId::as_str), status.map(CaseStatus::as_str));
-        self.cases(&filter, (case, name, status, unfinished, start, end, limit))
+        self.cases(&select(&filter), (case, name, status, unfinished, start, end, limit))
     }
 
-    pub(super) fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, Fault> {
-        let mut cases = self.cases(NEEDS_A_DRIVER, (name, millis(now)))?;
+    pub(super) fn backlog(&self, name: Option<&str>, now: Timestamp) -> Result<Backlog, Fault> {
+        let mut cases = self.cases(&format!("{NAMES} {}", select(NEEDS_A_DRIVER)), (name, millis(now)))?;
         cases.retain(|case| !case.driven);
-        let sql = "SELECT due FROM cases WHERE name = ?1 AND due > ?2 ORDER BY due LIMIT 1";
-        Ok(Backlog { cases, next: self.find(sql, (name, millis(now)), |row| Ok(time(row.get(0)?)))? })
+        let next = format!("{NAMES} SELECT min((SELECT min(due) FROM cases WHERE name = it AND due > ?2)) FROM names");
+        let next = self.find(&next, (name, millis(now)), |row| Ok(row.get::<_, Option<_>>(0)?))?;
+        Ok(Backlog { cases, next: next.flatten().map(time) })
     }
 
-    fn cases(&self, filter: &str, params: impl Params) -> Result<Vec<CaseSummary>, Fault> {
+    fn cases(&self, sql: &str, params: impl Params) -> Result<Vec<CaseSummary>, Fault> {
         let mut probed = HashMap::new();
-        self.select(&select(filter), params, |row| {
+        self.select(sql, params, |row| {
             let (number, id, name, status, started, updated, owner): (i64, String, _, String, _, _, Option<_>) =
                 row.try_into()?;
             let status = status.parse().map_err(|_| Fault::Damaged(format!("the case `{id}` has no known status")))?;
@@ -87,7 +95,7 @@ mod tests {
     fn the_backlog_is_found_with_no_scan_of_the_cases() {
         let connection = Connection::open_in_memory().unwrap();
         connection.execute_batch(include_str!("schema.sql")).unwrap();
-        let mut plan = connection.prepare(&format!("EXPLAIN QUERY PLAN {}", select(NEEDS_A_DRIVER))).unwrap();
+        let mut plan = connection.prepare(&format!("EXPLAIN QUERY PLAN {NAMES} {}", select(NEEDS_A_DRIVER))).unwrap();
         let steps: Vec<String> = plan.query_map(("desk", 0), |row| row.get(3)).unwrap().map(Result::unwrap).collect();
         assert!(steps.iter().any(|step| step.contains("cases_by_due")), "{steps:?}");
         assert!(!steps.iter().any(|step| step.starts_with("SCAN cases")), "{steps:?}");

@@ -92,7 +92,7 @@ async fn a_driver_that_has_lost_its_connection_can_append_nothing_more() {
     for _ in 0..2 {
         assert!(matches!(store.append(&old, commit(1, "late")).await, Err(JournalError::Unavailable(_))));
     }
-    assert_eq!(scratch.store().backlog("test", Timestamp::default()).await.unwrap().cases.len(), 1);
+    assert_eq!(scratch.store().backlog(Some("test"), Timestamp::default()).await.unwrap().cases.len(), 1);
 
     // Nor does a new claim of the same process revive the old one, or end with it.
     let new = store.claim(&case).await.unwrap();

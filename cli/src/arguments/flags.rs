@@ -48,10 +48,26 @@ pub(crate) struct StoreFlag {
     pub(crate) store: PathBuf,
 }
 
+#[derive(Debug, Default, Args)]
+pub(crate) struct TemporalFlag {
+    /// Leave the work to the `planwright worker`s on the Temporal service at this `HOST:PORT`.
+    #[arg(id = "temporal", long, value_name = "ADDRESS", env = "PLANWRIGHT_TEMPORAL", hide_env_values = true)]
+    address: Option<String>,
+}
+
+impl TemporalFlag {
+    /// An empty one is none, so that a command can set the variable aside.
+    pub(crate) fn address(&self) -> Option<&str> {
+        self.address.as_deref().filter(|address| !address.is_empty())
+    }
+}
+
 #[derive(Debug, Args)]
 pub(crate) struct Driving {
     #[command(flatten)]
     pub(crate) store: StoreFlag,
+    #[command(flatten)]
+    pub(crate) temporal: TemporalFlag,
     /// Show no progress.
     #[arg(long, short)]
     pub(crate) quiet: bool,

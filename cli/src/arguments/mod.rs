@@ -12,10 +12,10 @@ use planwright_runtime::Period;
 use serde_json::Value;
 
 use flags::json;
-pub(crate) use flags::{Attribution, Driving, Format, ModelFlags, Settlement, Source, StoreFlag};
+pub(crate) use flags::{Attribution, Driving, Format, ModelFlags, Settlement, Source, StoreFlag, TemporalFlag};
 pub(crate) use hddl::{Hddl, Limits, ProblemFiles};
 pub(crate) use memory::{Add, Forget, Memory};
-pub(crate) use serve::{Mcp, Serve};
+pub(crate) use serve::{Mcp, Serve, Worker};
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -23,7 +23,7 @@ Exit codes:
 - 1: the case failed or was cancelled, or no plan was found
 - 2: bad usage, a faulty file, or an unknown case or request; nothing ran
 - 3: the case waits for a person, a signal or a long timer
-- 4: another process is driving the case
+- 4: another process, or Temporal, is driving the case
 - 130, 143: stopped by Ctrl-C or SIGTERM; the case can be resumed";
 
 /// Turns goals into checked plans, and runs them so that a crash loses and repeats nothing.
@@ -65,10 +65,17 @@ pub(crate) enum Command {
     Serve(Serve),
     /// Offer the goals of a case file as MCP tools, on stdin and stdout.
     Mcp(Mcp),
+    /// Drive the cases that were given to Temporal, and run their steps.
+    ///
+    /// It needs a binary that was built with the feature `temporal`. On Ctrl-C or SIGTERM it lets running steps finish.
+    Worker(Worker),
     /// Go on with a case, by the definition that it started with.
     Resume {
         /// The case.
         id: String,
+        /// Take the case away from Temporal, and drive it in this process.
+        #[arg(long)]
+        here: bool,
         #[command(flatten)]
         driving: Driving,
     },

@@ -8,7 +8,7 @@ use std::{
 
 use clap::Args;
 
-use super::{ModelFlags, Source, StoreFlag};
+use super::{ModelFlags, Source, StoreFlag, TemporalFlag};
 
 #[derive(Debug, Args)]
 pub(crate) struct Serve {
@@ -35,12 +35,32 @@ pub(crate) struct Serve {
     pub(crate) model: ModelFlags,
     #[command(flatten)]
     pub(crate) store: StoreFlag,
+    #[command(flatten)]
+    pub(crate) temporal: TemporalFlag,
 }
 
 #[derive(Debug, Args)]
 pub(crate) struct Mcp {
     #[command(flatten)]
     pub(crate) source: Source,
+    #[command(flatten)]
+    pub(crate) store: StoreFlag,
+    #[command(flatten)]
+    pub(crate) temporal: TemporalFlag,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Worker {
+    /// The Temporal service, as `HOST:PORT`. `TEMPORAL_NAMESPACE`, `TEMPORAL_API_KEY` and the like say the rest.
+    #[arg(long, value_name = "ADDRESS", env = "PLANWRIGHT_TEMPORAL", hide_env_values = true)]
+    pub(crate) temporal: String,
+    /// Take the steps of the capabilities that name this `queue`. It may be given several times. Only a worker on
+    /// `planwright` takes the other steps, and drives cases.
+    #[arg(long, value_name = "NAME", default_value = "planwright")]
+    pub(crate) queue: Vec<String>,
+    /// How many steps of each queue it runs at once.
+    #[arg(long, value_name = "N", default_value = "64")]
+    pub(crate) slots: NonZeroUsize,
     #[command(flatten)]
     pub(crate) store: StoreFlag,
 }

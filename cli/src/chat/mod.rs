@@ -15,7 +15,7 @@ use planwright_runtime::{
 };
 
 use crate::{
-    arguments::{Chat, StoreFlag},
+    arguments::{Chat, TemporalFlag, StoreFlag},
     commands::Invocation,
     exit::{Exit, Failure},
     follow::stopping,
@@ -30,7 +30,7 @@ const RECALLED: usize = 3;
 
 impl Invocation {
     pub(crate) async fn chat(&self, Chat { source, id, agent, store }: Chat) -> Result<Exit, Failure> {
-        let engine = match self.existing(id.as_deref(), &store).await? {
+        let engine = match self.existing(id.as_deref(), &store, &TemporalFlag::default()).await? {
             Some((engine, _)) => engine,
             None => {
                 let loaded = self.load(&source, None).await?;

@@ -21,8 +21,8 @@ const LARGEST_IMPORT: u64 = 256 << 20;
 
 impl Invocation {
     pub(super) async fn fork(&self, Fork { id, at, new_id, driving }: Fork) -> Result<Exit, Failure> {
+        let engine = self.driver(&driving).await?;
         let (follower, store) = (Follower::new(&driving, self.json)?, &driving.store);
-        let engine = self.open(store, self.builder())?;
         let fork = engine.fork(&*id, at, new_id.map(CaseId::from)).await.map_err(|error| store.explain(&id, error))?;
         note(format_args!("case {fork} goes on from event {at} of case {id}"));
         follower.follow(&engine.resume(&fork).await.map_err(|error| store.explain(&fork, error))?).await

@@ -6,7 +6,7 @@ use planwright_runtime::{
 
 use super::Invocation;
 use crate::{
-    arguments::{Answering, Attribution, Claim, Driving, Run, Signal, StoreFlag},
+    arguments::{Answering, Attribution, Claim, Driving, Run, Signal, StoreFlag, TemporalFlag},
     exit::{Exit, Failure},
     follow::Follower,
     show::{note, print_json},
@@ -15,10 +15,11 @@ use crate::{
 impl Invocation {
     pub(super) async fn run(&self, Run { source, id, plan, say, agent, driving }: Run) -> Result<Exit, Failure> {
         let say = say.map(|text| agent.into_iter().fold(Say::new(text), Say::to));
-        if let Some((engine, case)) = self.existing(id.as_deref(), &driving.store).await? {
-            return self.run_again(&engine, &case, say, &driving).await;
+        if let Some((_, case)) = self.existing(id.as_deref(), &driving.store, &driving.temporal).await? {
+            return self.run_again(&self.driver(&driving).await?, &case, say, &driving).await;
         }
         let loaded = self.load(&source, plan.as_deref()).await?;
+        let builder = self.builder_for(&driving.temporal, &driving.store).await?;
         let follower = Follower::new(&driving, self.json)?;
         if !driving.quiet {
             loaded.warn();
@@ -26,7 +27,7 @@ impl Invocation {
         if say.is_some() {
             loaded.check_listener(say.as_ref().and_then(|say| say.agent.as_deref()))?;
         }
-        let engine = self.create(&driving.store, self.builder().definition(loaded.definition))?;
+        let engine = self.create(&driving.store, builder.definition(loaded.definition))?;
         let case = id.iter().fold(NewCase::new(), |case, id| case.id(id.as_str()));
         let started = engine.start(say.iter().cloned().fold(case, NewCase::say)).await;
         let handle = started.map_err(|error| driving.store.explain(&id.unwrap_or_default(), error))?;
@@ -42,11 +43,14 @@ impl Invocation {
         &self,
         id: Option<&str>,
         store: &StoreFlag,
+        temporal: &TemporalFlag,
     ) -> Result<Option<(Engine, CaseSummary)>, Failure> {
         let Some(id) = id else { return Ok(None) };
         let engine = self.open(store, self.builder())?;
         match engine.summary(id).await? {
-            Some(case) if case.driven => Err(store.explain(id, JournalError::Busy(case.id).into())),
+            Some(case) if case.driven && temporal.address().is_none() => {
+                Err(store.explain(id, JournalError::Busy(case.id).into()))
+            }
             case => Ok(case.map(|case| (engine, case))),
         }
     }
@@ -69,8 +73,14 @@ impl Invocation {
     }
 
     pub(super) async fn resume(&self, id: &str, driving: &Driving) -> Result<Exit, Failure> {
-        let (follower, engine) = (Follower::new(driving, self.json)?, self.open(&driving.store, self.builder())?);
+        let (engine, follower) = (self.driver(driving).await?, Follower::new(driving, self.json)?);
         follower.follow(&engine.resume(id).await.map_err(|error| driving.store.explain(id, error))?).await
+    }
+
+    pub(super) async fn take_back(&self, id: &str, driving: Driving) -> Result<Exit, Failure> {
+        let driving = &Driving { temporal: TemporalFlag::default(), ..driving };
+        let (engine, follower) = (self.driver(driving).await?, Follower::new(driving, self.json)?);
+        follower.follow(&engine.take_back(id).await.map_err(|error| driving.store.explain(id, error))?).await
     }
 
     pub(super) async fn answer(&self, answering: Answering, reply: Reply) -> Result<Exit, Failure> {
@@ -101,8 +111,8 @@ impl Invocation {
     }
 
     async fn send(&self, id: &str, message: Message, driving: &Driving) -> Result<Exit, Failure> {
-        let follower = Follower::new(driving, self.json)?;
-        self.deliver(&self.open(&driving.store, self.builder())?, id, message, follower).await
+        let (engine, follower) = (self.driver(driving).await?, Follower::new(driving, self.json)?);
+        self.deliver(&engine, id, message, follower).await
     }
 
     async fn deliver(

@@ -12,9 +12,11 @@ use planwright_adapters::{Otlp, StandardModels, StandardWorkers};
 use planwright_runtime::{Engine, EngineBuilder, EngineError, Reply};
 
 use crate::{
-    arguments::{Arguments, Command, Settlement, StoreFlag},
+    arguments::{Arguments, Command, Driving, Settlement, StoreFlag, TemporalFlag},
     exit::{Exit, Failure},
+    log,
     show::warn,
+    temporal,
 };
 
 /// What all commands have in common.
@@ -46,7 +48,9 @@ impl Invocation {
             Command::Chat(chat) => self.chat(chat).await,
             Command::Serve(serve) => self.serve(serve).await,
             Command::Mcp(mcp) => self.mcp(mcp).await,
-            Command::Resume { id, driving } => self.resume(&id, &driving).await,
+            Command::Worker(worker) => self.worker(worker).await,
+            Command::Resume { id, here: false, driving } => self.resume(&id, &driving).await,
+            Command::Resume { id, here: true, driving } => self.take_back(&id, driving).await,
             Command::Status { id, store } => self.status(&id, &store).await.map_err(|error| store.explain(&id, error)),
             Command::Log { id, store } => self.log(&id, &store).await.map_err(|error| store.explain(&id, error)),
             Command::Why { id, step, store } => {
@@ -75,6 +79,23 @@ impl Invocation {
     /// A builder with the workers and the models that case files can declare, and no store.
     pub(crate) fn builder(&self) -> EngineBuilder {
         Engine::builder().workers(self.workers.clone()).models(StandardModels::new())
+    }
+
+    /// The same, for an engine that leaves its cases to Temporal if the flag says so.
+    pub(crate) async fn builder_for(
+        &self,
+        temporal: &TemporalFlag,
+        store: &StoreFlag,
+    ) -> Result<EngineBuilder, Failure> {
+        let Some(address) = temporal.address() else { return Ok(self.builder()) };
+        store.check_shared()?;
+        log::start();
+        Ok(self.builder().scheduler(temporal::connect(address).await?))
+    }
+
+    /// An engine that moves the cases that are stored.
+    pub(crate) async fn driver(&self, driving: &Driving) -> Result<Engine, Failure> {
+        Ok(self.open(&driving.store, self.builder_for(&driving.temporal, &driving.store).await?)?)
     }
 
     /// An engine on the store, which is created if need be.

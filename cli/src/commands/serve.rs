@@ -8,11 +8,12 @@ use serde_json::json;
 
 use super::Invocation;
 use crate::{
-    arguments::{Mcp, Serve, Source},
+    arguments::{Mcp, Serve, Source, Worker},
     exit::{Exit, Failure},
+    log,
     show::{note, print, print_json},
     stops::Stops,
-    tokens,
+    temporal, tokens,
 };
 
 impl Invocation {
@@ -34,16 +35,21 @@ impl Invocation {
             print(format_args!("listening on {url}"));
         }
 
-        let mut again = Stops::listen()?;
-        let serving = listening.serve(async { _ = stops.next().await });
-        tokio::select! {
-            () = serving => Ok(Exit::Success),
-            exit = async { again.next().await; note(DRAINING); again.next().await } => Ok(exit),
-        }
+        unless_asked_twice(listening.serve(async { _ = stops.next().await })).await?;
+        Ok(Exit::Success)
+    }
+
+    pub(super) async fn worker(&self, flags: Worker) -> Result<Exit, Failure> {
+        flags.store.check_shared()?;
+        let engine = self.create(&flags.store, self.builder())?;
+        prepare_for_the_long_run();
+        let mut stops = Stops::listen()?;
+        unless_asked_twice(temporal::work(&flags, engine, async { _ = stops.next().await })).await??;
+        Ok(Exit::Success)
     }
 
     /// One for each file, on one store.
-    async fn engines(&self, Serve { files, model, store, .. }: &Serve) -> Result<Vec<Engine>, Failure> {
+    async fn engines(&self, Serve { files, model, store, temporal, .. }: &Serve) -> Result<Vec<Engine>, Failure> {
         let mut definitions = Vec::new();
         for file in files {
             let loaded = self.load(&Source { file: file.clone(), input: None, model: model.clone() }, None).await?;
@@ -51,18 +57,22 @@ impl Invocation {
             definitions.push(loaded.definition);
         }
         let journal = store.journal()?.unwrap_or_else(|| Arc::new(MemoryJournal::new()));
-        let build = |definition| self.engine(self.builder().definition(definition).store(Arc::clone(&journal)));
-        Ok(definitions.into_iter().map(build).collect::<Result<_, _>>()?)
+        let mut engines = Vec::new();
+        for definition in definitions {
+            let builder = self.builder_for(temporal, store).await?;
+            engines.push(self.engine(builder.definition(definition).store(Arc::clone(&journal)))?);
+        }
+        Ok(engines)
     }
 
-    pub(super) async fn mcp(&self, Mcp { source, store }: Mcp) -> Result<Exit, Failure> {
+    pub(super) async fn mcp(&self, Mcp { source, store, temporal }: Mcp) -> Result<Exit, Failure> {
         let loaded = self.load(&source, None).await?;
         loaded.warn();
         if loaded.definition.all_agents().iter().all(|agent| agent.ticks || agent.goals.is_empty()) {
             let message = format!("{} has no goal to offer", source.file.display());
             return Err(Failure::usage(message, "add one under `goals`; each becomes a tool"));
         }
-        let engine = self.create(&store, self.builder().definition(loaded.definition))?;
+        let engine = self.create(&store, self.builder_for(&temporal, &store).await?.definition(loaded.definition))?;
 
         prepare_for_the_long_run();
         let mut stops = Stops::listen()?;
@@ -77,12 +87,23 @@ impl Invocation {
     }
 }
 
-const DRAINING: &str = "stopping once the running steps have ended; asked again, it stops at once";
+/// The work drains on the first request to stop, which it hears for itself.
+async fn unless_asked_twice<T>(work: impl Future<Output = T>) -> Result<T, Failure> {
+    let mut stops = Stops::listen()?;
+    let twice = async {
+        stops.next().await;
+        note("stopping once the running steps have ended; asked again, it stops at once");
+        stops.next().await
+    };
+    tokio::select! {
+        done = work => Ok(done),
+        exit = twice => Err(Failure::Stopped(exit)),
+    }
+}
 
 /// Nobody watches each case here, so warnings are logged; and a command that runs takes several open files.
 fn prepare_for_the_long_run() {
-    let log = tracing_subscriber::fmt().with_max_level(tracing::Level::WARN).with_target(false);
-    log.with_writer(std::io::stderr).init();
+    log::start();
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};

@@ -167,7 +167,7 @@ async fn the_backlog_is_what_needs_a_driver(store: Store<'_>) {
         store.append(&store.claim(case).await, commit).await;
     };
     let backlog = async |now| {
-        let backlog = must("backlog", store.0.backlog("due", at(now)).await);
+        let backlog = must("backlog", store.0.backlog(Some("due"), at(now)).await);
         (ids(&backlog.cases).join(" "), backlog.next.map(Timestamp::millis))
     };
     step("late", 0, Waiting, Some(30)).await;
@@ -186,8 +186,16 @@ async fn the_backlog_is_what_needs_a_driver(store: Store<'_>) {
 
     step("late", 1, Waiting, Some(40)).await;
     assert_eq!(backlog(30).await, ("soon idle".into(), Some(40)), "only the last commit says when a case is due");
+
+    let foreign = Commit::new("other", 0, vec!["event".to_owned()], Waiting, at(1)).waking(Some(at(35)));
+    store.append(&store.claim("foreign").await, foreign).await;
+    assert_eq!(backlog(35).await, ("soon idle".into(), Some(40)), "a name keeps out the cases of other definitions");
+    let of_all = async |now| must("backlog", store.0.backlog(None, at(now)).await);
+    assert_eq!(of_all(30).await.next, Some(at(35)), "with no name, the timers of every definition count");
+    let due = ids(&of_all(35).await.cases).join(" ");
+    assert!(due.ends_with("soon idle foreign"), "with no name, the cases of every definition count: {due}");
     drop(driven);
-    for case in ["late", "soon", "idle", "left", "q"] {
+    for case in ["late", "soon", "idle", "left", "q", "foreign"] {
         must("remove", store.0.remove(&store.claim(case).await).await);
     }
     assert_eq!(backlog(0).await, (String::new(), None), "a removed case is never due");

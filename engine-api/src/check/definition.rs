@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{
     agents::{unfit_abandon, unfit_weights},
     expressions::Visible,
-    workers::check_worker,
+    workers::{check_queue, check_worker},
 };
 use crate::{
     AgentDescriptor, Capability, CapabilityName, Catalog, Context, Definition, Excess, Goal, Path, PlanCheck, Problem,
@@ -191,6 +191,7 @@ fn check_capability(capability: &Capability, at: &Path, problems: &mut Vec<Probl
         problems.push(zero(at.join("timeout"), "every attempt would time out"));
     }
     problems.extend(capability.cost.and_then(|cost| negative(cost, at.join("cost"))));
+    problems.extend(check_queue(capability, at.join("queue")));
     Visible::default().check_map(&capability.with, &at.join("with"), problems);
 
     let before = Visible::default().with(Variable::Input, input);

@@ -2,8 +2,8 @@
 
 use super::{definition::zero, expressions::Visible};
 use crate::{
-    Context, Definition, HttpSpec, Path, Period, Problem, ProblemCode, ServerSpec, Template, TemplateMap, Variable,
-    Wait, WorkerSpec,
+    Capability, Context, Definition, HttpSpec, Path, Period, Problem, ProblemCode, ServerSpec, Template, TemplateMap,
+    Variable, Wait, WorkerSpec,
 };
 
 pub(super) fn check_worker(worker: &WorkerSpec, visible: &Visible<'_>, at: &Path, problems: &mut Vec<Problem>) {
@@ -29,6 +29,22 @@ pub(super) fn check_worker(worker: &WorkerSpec, visible: &Visible<'_>, at: &Path
             human.ask.iter().for_each(|ask| working.check_template(ask, &at.join("human").join("ask"), problems));
         }
         WorkerSpec::Mcp(_) => {}
+    }
+}
+
+pub(super) fn check_queue(capability: &Capability, at: Path) -> Option<Problem> {
+    const LONGEST: usize = 200;
+    let queue = capability.queue.as_ref()?;
+    let invalid = |message: String| Problem::new(ProblemCode::InvalidValue, at, message);
+    let stays = |worker: &WorkerSpec| worker.only_waits() || matches!(worker, WorkerSpec::Prompt { .. });
+    if !(1..=LONGEST).contains(&queue.len()) || !queue.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
+        let hint = format!("a queue's name has 1 to {LONGEST} letters, digits, `-`, `_` and `.`");
+        Some(invalid(format!("{queue:?} cannot name a queue")).hint(hint))
+    } else if capability.worker.as_ref().is_some_and(stays) {
+        let hint = "a `prompt`, a `wait` and a `human` stay with their case; leave `queue` out";
+        Some(invalid(format!("no action of `{}` would ever be queued", capability.name)).hint(hint))
+    } else {
+        None
     }
 }
 

@@ -65,6 +65,10 @@ pub struct Capability {
     /// given by the program.
     #[serde(skip_serializing_if = "is_default")]
     pub workers: IndexMap<WorkerName, Option<WorkerSpec>>,
+    /// The Temporal task queue on which its actions wait for a `planwright worker --queue`. By default `planwright`. It
+    /// means nothing to a case that runs in one process.
+    #[serde(skip_serializing_if = "is_default")]
+    pub queue: Option<String>,
     /// The skills that an action calls for. A worker that has none of them cannot have it.
     #[serde(skip_serializing_if = "is_default")]
     pub skills: Vec<Template>,
@@ -218,6 +222,12 @@ impl Capability {
     pub fn named_worker(mut self, name: impl Into<WorkerName>, worker: impl Into<WorkerSpec>) -> Self {
         self.workers.insert(name.into(), Some(worker.into()));
         self
+    }
+
+    /// Names the queue on which its actions wait, if its case is with a scheduler.
+    #[must_use]
+    pub fn queue(self, queue: impl Into<String>) -> Self {
+        Capability { queue: Some(queue.into()), ..self }
     }
 
     /// Sets the skills that an action calls for.

@@ -44,7 +44,7 @@ impl Clock {
     }
 
     /// The moment of a case's next signal. Reproducible bits still differ from case to case, as its keys must.
-    pub(super) fn moment_in(&self, state: &State) -> Moment {
+    pub(crate) fn moment_in(&self, state: &State) -> Moment {
         let hashed = || BuildHasherDefault::<DefaultHasher>::new().hash_one((state.id(), state.events()));
         if self.is_reproducible { Moment::new(self.now(), hashed()) } else { self.moment() }
     }

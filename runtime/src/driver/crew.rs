@@ -8,7 +8,7 @@ use std::{
 use async_trait::async_trait;
 use indexmap::IndexMap;
 use planwright_common_spi::{Job, WorkError, Worker};
-use planwright_engine_api::{CapabilityName, WorkerName};
+use planwright_engine_api::{CapabilityName, WorkerName, WorkerSpec};
 use serde_json::Value;
 
 use crate::kernel::{ItemId, State, Work};
@@ -51,9 +51,32 @@ impl Crew {
         }))
     }
 
+    /// Whether another process could make the attempt. A call to a model must pass through the driver, and a scope's
+    /// instance lives with it.
+    pub(super) fn can_spare(&self, work: &Work) -> bool {
+        let (capability, worker) = (&work.capability, work.job.worker.as_ref());
+        match (work.spec(), self.hired.get(&(capability.name.clone(), worker.cloned()))) {
+            (Some(WorkerSpec::Prompt { .. }), _) => false,
+            _ if capability.queue.is_some() => true,
+            (_, Some(Hired::Scoped(_))) | (Some(WorkerSpec::Value(_)), _) => false,
+            (Some(_), _) => true,
+            (None, _) => work.model.is_none(),
+        }
+    }
+
     /// Drops the instances whose scopes have ended.
     pub(super) fn dismiss(&mut self, state: &State) {
         self.instances.retain(|(_, scope), _| scope.is_none_or(|holder| !state.has_ended(holder)));
+    }
+}
+
+impl Hired {
+    /// For one attempt, outside any driver.
+    pub(crate) fn into_worker(self) -> Arc<dyn Worker> {
+        match self {
+            Hired::Shared(worker) => worker,
+            Hired::Scoped(make) => Arc::new(Instance(make, OnceLock::new())),
+        }
     }
 }
 

@@ -81,9 +81,14 @@ impl Effects {
         std::mem::take(&mut self.work).cancel();
     }
 
-    /// Starts what an item awaits, unless that is under way.
+    /// Whether an item awaits an attempt that another process could make.
+    pub(super) fn can_spare(&self, item: ItemId, state: &State) -> bool {
+        matches!(state.effect(item), Some(Effect::Work(work)) if self.crew.can_spare(&work))
+    }
+
+    /// Starts what an item awaits, unless that is under way or queued.
     pub(super) fn start(&mut self, item: ItemId, state: &State) {
-        match state.effect(item).filter(|_| !self.running.contains_key(&item)) {
+        match state.effect(item).filter(|_| !self.running.contains_key(&item) && !state.is_queued(item)) {
             Some(Effect::Work(work)) => self.work(item, work),
             Some(Effect::Plan(planning)) => self.plan(item, *planning),
             Some(Effect::Turn(turn)) => self.turn(item, *turn, state),

@@ -17,8 +17,21 @@ pub(crate) struct Link {
     letter: Notify,
     /// Only a scene has one. Its driver keeps the case until it is stopped or the case ends.
     pub(super) exchange: Option<Arc<Exchange>>,
+    pub(crate) charge: Charge,
     /// How many events the case had when the driver took it up.
     pub(crate) inherited: OnceLock<u64>,
+}
+
+/// On whose behalf a driver has its case.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Charge {
+    /// Its own. It does all the work, and leaves alone a case that is with a scheduler.
+    #[default]
+    Own,
+    /// Its own, even if it has to take the case from a scheduler.
+    TakingBack,
+    /// A scheduler's, to which it leaves the timers and whatever attempts it can.
+    Scheduled,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -28,12 +41,29 @@ pub(crate) enum Progress {
     Opening,
     /// Published anew after each commit.
     Committed,
-    Done(Result<Arc<Report>, EngineError>),
+    /// With no report, only the store has one.
+    Done(Result<Option<Arc<Report>>, EngineError>),
 }
 
 impl Link {
     pub(crate) fn with_exchange(exchange: Arc<Exchange>) -> Self {
         Link { exchange: Some(exchange), ..Link::default() }
+    }
+
+    pub(crate) fn with_charge(charge: Charge) -> Arc<Self> {
+        Arc::new(Link { charge, ..Link::default() })
+    }
+
+    /// Whether anybody but the caller could hear of its progress.
+    pub(crate) fn is_watched(self: &Arc<Self>) -> bool {
+        Arc::strong_count(self) > 1 || self.progress.receiver_count() > 0
+    }
+
+    pub(crate) async fn done(&self) -> Result<Option<Arc<Report>>, EngineError> {
+        match self.progress().wait_for(|progress| matches!(progress, Progress::Done(_))).await.as_deref() {
+            Ok(Progress::Done(outcome)) => outcome.clone(),
+            _ => unreachable!("the link keeps the sender alive, and the wait ends only when the driver is done"),
+        }
     }
 
     /// Outside a scene, it waits for ever.
@@ -60,7 +90,7 @@ impl Link {
         self.stopping.is_cancelled()
     }
 
-    pub(super) async fn stopped(&self) {
+    pub(crate) async fn stopped(&self) {
         self.stopping.cancelled().await;
     }
 

@@ -18,7 +18,7 @@ use tokio::sync::oneshot;
 
 use crate::{
     EngineError,
-    kernel::{Due, Effect, Event, Gates, ItemId, Outcome, Payload, ReplyPart, State, apply, inject_stimulus},
+    kernel::{Due, Effect, Event, Gates, ItemId, Outcome, Payload, Relay, ReplyPart, State, apply, inject_stimulus},
     record,
 };
 pub(crate) use audience::Audience;
@@ -29,14 +29,14 @@ use exchange::Cues;
 pub(crate) use exchange::Exchange;
 use librarian::Board;
 pub(crate) use librarian::Librarian;
-pub(crate) use link::{Link, Progress};
-pub(crate) use perform::Performers;
+pub(crate) use link::{Charge, Link, Progress};
+pub(crate) use perform::{Performers, work};
 use recorder::Errand;
 pub(crate) use tracer::Observers;
 use tracer::Tracer;
 
 /// A driver sleeps through a timer up to this long. For a longer one it lets the case go.
-const LONGEST_SLEEP: Duration = Duration::from_secs(60);
+pub(crate) const LONGEST_SLEEP: Duration = Duration::from_secs(60);
 /// After this many events a driver commits and yields, however much more the kernel has to say.
 const LARGEST_BATCH: usize = 4_096;
 
@@ -125,6 +125,9 @@ impl<'a> Driver<'a> {
     async fn drive(&mut self) -> Result<(), EngineError> {
         if self.state.events() > 0 {
             self.read_letters().await?;
+            // What is known of an attempt goes before the guess that it was cut off.
+            let is_receipt = |it: &Arrival| matches!(it, Arrival::Result(Payload::Relay(Relay::Receipt(_))));
+            self.queue.make_contiguous().sort_by_key(|arrival| !is_receipt(arrival));
         }
         loop {
             self.take_cues();
@@ -141,11 +144,12 @@ impl<'a> Driver<'a> {
         }
     }
 
-    /// Whatever an earlier driver had asked for died with it. A planner or a model is asked again; a worker may have
-    /// acted.
+    /// Whatever an earlier driver had asked for died with it, unless it was queued. A planner or a model is asked again;
+    /// a worker may have acted.
     fn recover(&mut self) {
         self.link.exchange.iter().for_each(|exchange| exchange.update(self.state.acting(), self.state));
-        for item in self.state.awaited() {
+        let is_scheduled = self.is_scheduled();
+        for item in self.state.awaited().filter(|&item| !(is_scheduled && self.state.is_queued(item))) {
             match self.state.effect(item) {
                 Some(Effect::Work(work)) => {
                     let lost = Payload::Worked { item, attempt: work.job.attempt, outcome: Outcome::Interrupted };
@@ -208,6 +212,12 @@ impl<'a> Driver<'a> {
     /// Takes note of what must be done once an event is durable.
     fn note(&mut self, event: &Event) {
         self.batch.requested.extend(event.requests_effect());
+        if let &Event::StepStarted { item, .. } = event
+            && self.is_scheduled()
+            && self.effects.can_spare(item, self.state)
+        {
+            self.queue.push_front(Arrival::Result(Payload::Relay(Relay::Queue(item))));
+        }
         self.state.newest_lessons().for_each(|lesson| self.board.post(lesson));
         if let Event::MemoryFailed { reason, .. } = event {
             tracing::warn!(case = %self.state.id(), "{reason}");
@@ -272,14 +282,20 @@ impl<'a> Driver<'a> {
         if self.state.awaits_memory() {
             return false;
         }
+        let awaits_here = || self.state.awaited().any(|item| !self.state.is_queued(item));
         if self.link.is_stopping() {
-            return self.state.running() == 0 && !exchange.is_some_and(|exchange| exchange.has_observations());
+            let queued = if self.is_scheduled() { self.state.tickets(0).len() } else { 0 };
+            return self.state.running() == queued && !exchange.is_some_and(|exchange| exchange.has_observations());
         }
         if exchange.is_some() {
             return self.state.status().has_ended();
         }
         let soon = self.state.next_timer().is_some_and(|at| at.since(self.clock.now()) <= LONGEST_SLEEP);
-        !soon && self.state.awaited().next().is_none()
+        (self.is_scheduled() || !soon) && !awaits_here()
+    }
+
+    fn is_scheduled(&self) -> bool {
+        self.link.charge == Charge::Scheduled
     }
 
     /// Waits for something to happen, and queues all that is in, so that it shares a commit.
@@ -305,8 +321,7 @@ impl<'a> Driver<'a> {
     /// Each letter gives rise to an event, even if only a refusal, and leaves the mailbox with that event's commit.
     async fn read_letters(&mut self) -> Result<(), EngineError> {
         for letter in self.journal.letters(Some(self.claim.case())).await? {
-            let (message, _) = record::decode(&letter.text, || format!("a message to the case `{}`", letter.case))?;
-            self.queue.push_back(Arrival::Result(Payload::Message(message)));
+            self.queue.push_back(Arrival::Result(record::letter(&letter)?));
             self.batch.letters.push(letter.number);
         }
         Ok(())
@@ -316,7 +331,7 @@ impl<'a> Driver<'a> {
     async fn salvage(&mut self) {
         self.link.stop();
         for item in std::mem::take(&mut self.batch.requested) {
-            if let Some(Effect::Work(work)) = self.state.effect(item) {
+            if let Some(Effect::Work(work)) = self.state.effect(item).filter(|_| !self.state.is_queued(item)) {
                 let unsent = Payload::Worked { item, attempt: work.job.attempt, outcome: Outcome::NotStarted };
                 self.queue.push_back(Arrival::Result(unsent));
             }

@@ -35,7 +35,7 @@ pub(crate) struct Performers {
 }
 
 /// The work stays boxed until the worker has it, or this future would have room for it three times.
-pub(super) async fn work(worker: Option<Arc<dyn Worker>>, work: Box<Work>, link: &Link) -> Outcome {
+pub(crate) async fn work(worker: Option<Arc<dyn Worker>>, work: Box<Work>, link: &Link) -> Outcome {
     let (capability, job) = (Arc::clone(&work.capability), &work.job);
     let Some(worker) = worker else { return Outcome::Error(WorkError::failed("it has no worker")) };
     if link.is_stopping() {

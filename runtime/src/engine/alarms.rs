@@ -13,7 +13,7 @@ use tokio::task::AbortHandle;
 
 use super::{CaseHandle, Engine, EngineError};
 use crate::{
-    driver::{Clock, Link},
+    driver::{Charge, Clock, Link},
     kernel::State,
 };
 
@@ -46,6 +46,9 @@ pub(super) enum Sweep {
 impl Engine {
     /// Takes note that a driver is about to give up its case.
     pub(super) fn let_go(&self, state: &State, link: &Link) {
+        if link.charge == Charge::Scheduled {
+            return;
+        }
         if link.is_stopping() && !state.status().has_ended() {
             self.0.alarms.lock().shelved.insert(state.id().clone(), state.latest());
         } else {
@@ -61,7 +64,7 @@ impl Engine {
         sweep: Sweep,
     ) -> Result<impl Stream<Item = (CaseId, Result<CaseHandle, EngineError>)> + use<>, EngineError> {
         let now = self.clock().now();
-        let Backlog { mut cases, next } = self.0.journal.backlog(name, now).await?;
+        let Backlog { mut cases, next } = self.0.journal.backlog(Some(name), now).await?;
         self.ring_by(name, next);
         let alarms = self.0.alarms.lock();
         let is_news = |case: &CaseSummary| alarms.shelved.get(&case.id) != Some(&case.updated);
@@ -83,7 +86,9 @@ impl Engine {
                 Err(EngineError::Store(JournalError::Busy(_))) => {}
                 Err(EngineError::Store(JournalError::Unavailable(_))) => self.snooze(&case.name),
                 Err(error) => {
-                    tracing::warn!(case = %case.id, %error, "it needs a driver, and cannot be resumed");
+                    if !matches!(error, EngineError::HandedOver(_)) {
+                        tracing::warn!(case = %case.id, %error, "it needs a driver, and cannot be resumed");
+                    }
                     self.0.alarms.lock().shelved.insert(case.id.clone(), case.updated);
                 }
             }
@@ -95,7 +100,8 @@ impl Engine {
     fn ring_by(&self, name: &str, time: Option<Timestamp>) {
         let mut alarms = self.0.alarms.lock();
         let is_sooner = |time: &Timestamp| alarms.set.get(name).is_none_or(|(set, _)| time < set);
-        let Some(time) = time.filter(is_sooner).filter(|_| !self.0.drivers.is_closed()) else { return };
+        let keeps_time = self.0.scheduler.is_none() && !self.0.drivers.is_closed();
+        let Some(time) = time.filter(is_sooner).filter(|_| keeps_time) else { return };
         let (weak, clock, definition) = (Arc::downgrade(&self.0), self.clock(), name.to_owned());
         let alarm = tokio::spawn(async move {
             clock.sleep_until(Some(time)).await;
@@ -125,7 +131,7 @@ impl Engine {
     }
 
     /// The engine's own falls behind while the machine sleeps.
-    fn clock(&self) -> Clock {
+    pub(super) fn clock(&self) -> Clock {
         self.0.clock.not_before(Timestamp::default())
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Engine, EngineError, NewCase};
 use crate::{
-    kernel::{Event, Message, State, apply},
+    kernel::{Event, State, apply},
     record::{self, Fault},
 };
 
@@ -97,7 +97,7 @@ impl Engine {
             started.get_or_insert(state.latest());
         }
         for &(line, text) in letters {
-            record::parse::<Message>(text).map_err(|fault| bad(line, fault))?;
+            record::parse_letter(text).map_err(|fault| bad(line, fault))?;
         }
         let texts = |lines: &[(usize, &str)]| lines.iter().map(|&(_, text)| text.to_owned()).collect();
         self.create(&id, record::commit(&state, texts(events)).started(started.unwrap_or_default()), texts(letters))

@@ -12,7 +12,7 @@ use planwright_engine_api::{
 };
 use schemars::JsonSchema;
 
-use super::{Alarms, Drivers, Engine, EngineError, Shared, Staff};
+use super::{Alarms, Drivers, Engine, EngineError, Recent, Scheduler, Shared, Staff};
 use crate::{
     MemoryJournal, WorkerFn,
     driver::{Clock, Hired},
@@ -29,6 +29,7 @@ pub struct EngineBuilder {
     journal: Arc<dyn Journal>,
     memory: Option<Arc<dyn MemoryStore>>,
     staff: Staff,
+    scheduler: Option<Arc<dyn Scheduler>>,
     reproducible_from: Option<Timestamp>,
 }
 
@@ -41,6 +42,14 @@ impl EngineBuilder {
     /// Sets where cases are kept. By default that is in memory.
     pub fn store(self, journal: impl Journal + 'static) -> Self {
         EngineBuilder { journal: Arc::new(journal), ..self }
+    }
+
+    /// Leaves its cases to the processes of a scheduler, which must share its [store](Self::store).
+    ///
+    /// This engine then stores cases and messages, and its handles follow them through the store. Only a
+    /// [`Scene`](crate::Scene) is still driven here.
+    pub fn scheduler(self, scheduler: impl Scheduler + 'static) -> Self {
+        EngineBuilder { scheduler: Some(Arc::new(scheduler)), ..self }
     }
 
     /// Sets where notes that outlast a case are kept. By default that is the [store](Self::store), or in memory if that
@@ -193,7 +202,7 @@ impl EngineBuilder {
     pub fn build(self) -> Result<Engine, EngineError> {
         let definition = self.complete(self.definition.clone());
         EngineError::unless_empty(self.problems(&definition))?;
-        let EngineBuilder { journal, memory, mut staff, reproducible_from, .. } = self;
+        let EngineBuilder { journal, memory, mut staff, scheduler, reproducible_from, .. } = self;
         memory.or_else(|| journal.memory()).into_iter().for_each(|store| staff.given.librarian.store = store);
         let engine = Engine(Arc::new(Shared {
             definition: Arc::new(definition),
@@ -201,6 +210,8 @@ impl EngineBuilder {
             staff,
             drivers: Drivers::default(),
             alarms: Alarms::default(),
+            scheduler,
+            recent: Recent::default(),
             clock: reproducible_from.map_or_else(Clock::new, Clock::reproducible),
         }));
         engine.listen_for_letters();
@@ -270,6 +281,7 @@ impl Default for EngineBuilder {
             journal: Arc::new(MemoryJournal::new()),
             memory: None,
             staff: Staff::default(),
+            scheduler: None,
             reproducible_from: None,
         };
         #[cfg(feature = "planning")]

@@ -12,6 +12,7 @@ use super::{Engine, EngineError, History};
 use crate::{
     Answer, Cancel, ExternalSignal, Message, Reply, Report, Say,
     driver::{Link, Progress, entropy},
+    kernel::Payload,
 };
 
 /// What sets one case apart from the others of its engine. A [`Goal`] converts into a case with that goal.
@@ -30,6 +31,13 @@ pub struct NewCase {
 pub(super) struct Start {
     pub(super) definition: Arc<Definition>,
     pub(super) say: Option<Say>,
+}
+
+impl Start {
+    pub(super) fn stimuli(self) -> Vec<Payload> {
+        let say = self.say.map(|say| Payload::Message(say.into()));
+        [Payload::Start(self.definition)].into_iter().chain(say).collect()
+    }
 }
 
 /// What planning alone has come to.
@@ -141,7 +149,7 @@ impl From<Goal> for NewCase {
     }
 }
 
-/// A case that this engine is driving. Dropping the handle does not stop it.
+/// A case that this engine is driving, or has handed to its scheduler. Dropping the handle does not stop it.
 #[derive(Clone)]
 pub struct CaseHandle {
     id: CaseId,
@@ -156,8 +164,8 @@ impl CaseHandle {
 
     /// Waits until the driver has the case, or has found that it cannot.
     pub(super) async fn opened(&self) -> Result<(), EngineError> {
-        match self.reaches(|progress| !matches!(progress, Progress::Opening)).await {
-            Progress::Done(Err(error)) => Err(error),
+        match self.link.progress().wait_for(|progress| !matches!(progress, Progress::Opening)).await.as_deref() {
+            Ok(Progress::Done(Err(error))) => Err(error.clone()),
             _ => Ok(()),
         }
     }
@@ -174,9 +182,9 @@ impl CaseHandle {
 
     /// Waits until the case ends, only the outside can move it, or it has been [stopped](Self::stop).
     pub async fn outcome(&self) -> Result<Report, EngineError> {
-        match self.reaches(|progress| matches!(progress, Progress::Done(_))).await {
-            Progress::Done(outcome) => outcome.map(Arc::unwrap_or_clone),
-            Progress::Opening | Progress::Committed => unreachable!("the wait ends only when the driver is done"),
+        match self.link.done().await? {
+            Some(report) => Ok(Arc::unwrap_or_clone(report)),
+            None => self.engine.report(&self.id).await,
         }
     }
 
@@ -219,13 +227,9 @@ impl CaseHandle {
     }
 
     /// Lets the case go, so that it can be resumed: nothing new starts, repeatable steps are stopped, and the others
-    /// finish so that none is left in doubt.
+    /// finish so that none is left in doubt. A case that is with a scheduler goes on, and is only no longer followed.
     pub fn stop(&self) {
         self.link.stop();
-    }
-
-    async fn reaches(&self, wanted: impl FnMut(&Progress) -> bool) -> Progress {
-        self.link.progress().wait_for(wanted).await.expect("the handle keeps the sender alive").clone()
     }
 }
 
@@ -238,8 +242,8 @@ impl fmt::Debug for CaseHandle {
 /// What became of a message, once it was stored.
 #[derive(Clone, Debug)]
 pub enum Delivery {
-    /// This engine is driving the case, and will follow the message.
+    /// This engine or its scheduler is driving the case, and will follow the message.
     Driving(CaseHandle),
-    /// Another process is driving the case, and will pick the message up within a second.
+    /// Another process is driving the case, and will pick the message up.
     Posted,
 }

@@ -9,10 +9,10 @@ use std::{
 use planwright_common_spi::{Claim, JournalError};
 use planwright_engine_api::CaseId;
 
-use super::{CaseHandle, Engine, EngineError, Start};
+use super::{CaseHandle, Engine, EngineError, Start, outage::Outage};
 use crate::{
-    driver::{Driver, Extent, Link, Progress},
-    kernel::{Payload, Report, State},
+    driver::{Charge, Driver, Extent, Link, Progress},
+    kernel::{Payload, Relay, Report, State},
     record,
 };
 
@@ -31,17 +31,29 @@ struct Roster {
 }
 
 /// Takes a driver off the roster and tells its handles, however it ends: by a panic, or with its runtime.
-struct Duty {
+pub(super) struct Duty {
     engine: Engine,
     id: CaseId,
     link: Arc<Link>,
-    outcome: Result<Arc<Report>, EngineError>,
+    outcome: Result<Option<Arc<Report>>, EngineError>,
 }
 
 impl Engine {
     /// A handle on the case's driver, which is started unless this engine has one already.
     pub(super) async fn drive(&self, id: CaseId, start: Option<Start>) -> Result<CaseHandle, EngineError> {
-        let link = self.appoint(&id, &Arc::default(), start)?;
+        match &self.0.scheduler {
+            Some(scheduler) => self.hand_over(id, start, &**scheduler).await,
+            None => self.drive_as(Charge::Own, id, start).await,
+        }
+    }
+
+    pub(super) async fn drive_as(
+        &self,
+        charge: Charge,
+        id: CaseId,
+        start: Option<Start>,
+    ) -> Result<CaseHandle, EngineError> {
+        let link = self.appoint(&id, &Link::with_charge(charge), start)?;
         let handle = CaseHandle::new(id, link, self.clone());
         handle.opened().await.map(|()| handle)
     }
@@ -55,10 +67,18 @@ impl Engine {
     ) -> Result<Arc<Link>, EngineError> {
         let link = self.enlist(id, fresh).ok_or(EngineError::ShutDown)?;
         if Arc::ptr_eq(&link, fresh) {
-            let outcome = Err(EngineError::Internal(format!("the driver of the case `{id}` ended without a word")));
-            tokio::spawn(Duty { engine: self.clone(), id: id.clone(), link: Arc::clone(fresh), outcome }.serve(start));
+            tokio::spawn(Duty::new(self, id, fresh).serve(start));
         }
         Ok(link)
+    }
+
+    /// Puts other work than a driver's on the roster, under a name that is no case's, so that a shutdown stops it and
+    /// waits for it.
+    pub(super) fn sign_on(&self, name: &CaseId, link: &Arc<Link>) -> Result<Duty, EngineError> {
+        match Arc::ptr_eq(link, &self.enlist(name, link).ok_or(EngineError::ShutDown)?) {
+            true => Ok(Duty::new(self, name, link)),
+            false => Err(JournalError::Busy(name.clone()).into()),
+        }
     }
 
     /// The link of the case's driver, which is `link` unless it has another; or none, after a shutdown.
@@ -80,21 +100,36 @@ impl Engine {
     fn poll_mailbox(self) -> impl Future<Output = ()> {
         let weak = Arc::downgrade(&self.0);
         async move {
+            let mut outage = Outage::default();
             loop {
                 tokio::time::sleep(POLL).await;
                 let Some(shared) = weak.upgrade().filter(|shared| shared.drivers.keep_polling()) else { return };
-                match shared.journal.letters(None).await {
-                    Ok(letters) => letters.iter().for_each(|letter| shared.drivers.announce_letter(&letter.case)),
-                    Err(error) => tracing::warn!(%error, "the mailbox could not be read"),
-                }
+                let letters = outage.note("the mailbox could not be read", shared.journal.letters(None).await);
+                letters.iter().flatten().for_each(|letter| shared.drivers.announce_letter(&letter.case));
             }
         }
     }
 }
 
 impl Duty {
+    fn new(engine: &Engine, id: &CaseId, link: &Arc<Link>) -> Self {
+        let outcome = Err(EngineError::Internal(format!("the driver of the case `{id}` ended without a word")));
+        Duty { engine: engine.clone(), id: id.clone(), link: Arc::clone(link), outcome }
+    }
+
     async fn serve(mut self, start: Option<Start>) {
-        self.outcome = self.until_idle(start).await.map(|state| Arc::new(state.report()));
+        let state = self.until_idle(start).await;
+        if self.link.charge == Charge::Scheduled {
+            self.outcome = match state {
+                Ok(state) => {
+                    self.engine.0.recent.keep(state).await;
+                    Ok(None)
+                }
+                Err(error) => Err(error),
+            };
+            return;
+        }
+        self.outcome = state.map(|state| Some(Arc::new(state.report())));
         // Whoever started it has been told that all is well, and may have let the handle go.
         if let (Err(error), Some(_)) = (&self.outcome, self.link.inherited.get()) {
             tracing::warn!(case = %self.id, %error, "its driver has stopped, and it must be resumed");
@@ -111,7 +146,7 @@ impl Duty {
             self.engine.let_go(&state, &self.link);
             self.engine.0.drivers.dismiss(&self.id, &self.link);
             drop(claim);
-            if self.link.is_stopping() || journal.letters(Some(&self.id)).await?.is_empty() {
+            if self.link.is_stopping() || !self.may_drive(&state) || journal.letters(Some(&self.id)).await?.is_empty() {
                 return Ok(state);
             }
             if !self.reenlist() {
@@ -138,6 +173,14 @@ impl Duty {
         }
     }
 
+    fn may_drive(&self, state: &State) -> bool {
+        match self.link.charge {
+            Charge::Own => !state.is_handed_over(),
+            Charge::TakingBack => true,
+            Charge::Scheduled => state.is_handed_over(),
+        }
+    }
+
     fn reenlist(&self) -> bool {
         self.engine.enlist(&self.id, &self.link).is_some_and(|link| Arc::ptr_eq(&link, &self.link))
     }
@@ -145,19 +188,29 @@ impl Duty {
     /// The state is boxed, or each running case's future would have room for it several times over.
     async fn under(&self, claim: &Claim, start: Option<Start>) -> Result<Box<State>, EngineError> {
         let shared = &self.engine.0;
-        let mut state = Box::new(record::load(&*shared.journal, &self.id).await?);
+        let mut state = match self.link.charge {
+            Charge::Scheduled => shared.recent.take(&*shared.journal, &self.id).await?,
+            Charge::Own | Charge::TakingBack => Box::new(record::load(&*shared.journal, &self.id).await?),
+        };
         let (definition, stimuli) = match (state.events(), start) {
             (0, None) => return Err(EngineError::UnknownCase(self.id.clone())),
-            (0, Some(Start { definition, say })) => {
-                let say = say.map(|say| Payload::Message(say.into()));
-                (Arc::clone(&definition), [Payload::Start(definition)].into_iter().chain(say).collect())
+            (0, Some(start)) => (Arc::clone(&start.definition), start.stimuli()),
+            _ if self.link.charge == Charge::TakingBack && state.is_handed_over() => {
+                self.engine.withdraw_all(&state).await?;
+                (Arc::clone(state.definition()), vec![Payload::Relay(Relay::TakeBack)])
             }
             _ => (Arc::clone(state.definition()), Vec::new()),
         };
         // An engine that lacks the workers of a case that has ended may still look at it.
-        if state.status().has_ended() && shared.journal.letters(Some(&self.id)).await?.is_empty() {
+        if state.status().has_ended() && stimuli.is_empty() && shared.journal.letters(Some(&self.id)).await?.is_empty()
+        {
             self.link.inherited.get_or_init(|| state.events());
             return Ok(state);
+        }
+        match self.link.charge {
+            _ if self.may_drive(&state) => {}
+            Charge::Scheduled => return Ok(state),
+            Charge::Own | Charge::TakingBack => return Err(EngineError::HandedOver(self.id.clone())),
         }
         let performers = shared.staff.hire(&definition).map_err(EngineError::Invalid)?;
         let clock = shared.clock.not_before(state.latest());

@@ -59,6 +59,9 @@ pub enum EngineError {
         /// The nearest id, or those that there are.
         hint: String,
     },
+    /// The case is with a scheduler, and this engine has none. [`Engine::take_back`](crate::Engine::take_back) ends that.
+    #[error("the case `{0}` is with a scheduler, whose workers drive it")]
+    HandedOver(CaseId),
     /// The case could not follow the message.
     #[error(transparent)]
     Refused(#[from] Refusal),

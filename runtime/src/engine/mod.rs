@@ -9,9 +9,11 @@ mod error;
 mod history;
 mod inbox;
 mod memory;
+mod outage;
 mod past;
 mod replies;
 mod scene;
+mod scheduling;
 mod service;
 mod staff;
 mod why;
@@ -24,7 +26,7 @@ use planwright_engine_api::{CaseId, Definition, Timestamp};
 use crate::{
     MemoryJournal,
     driver::{Clock, Driver, Extent},
-    kernel::{Message, Moment, Payload, Refusal, Report, State, apply, inject_stimulus},
+    kernel::{Event, Message, Moment, Payload, Refusal, Report, State, apply, inject_stimulus},
     record,
 };
 use alarms::Alarms;
@@ -38,6 +40,8 @@ pub use inbox::{Inbox, InboxEntry};
 pub use past::{Beat, Past};
 pub use replies::Replies;
 pub use scene::Scene;
+use scheduling::Recent;
+pub use scheduling::{Advanced, Executor, Scheduler};
 pub use service::Recovery;
 use staff::Staff;
 pub use why::Why;
@@ -52,6 +56,8 @@ struct Shared {
     staff: Staff,
     drivers: Drivers,
     alarms: Alarms,
+    scheduler: Option<Arc<dyn Scheduler>>,
+    recent: Recent,
     clock: Clock,
 }
 
@@ -115,7 +121,7 @@ impl Engine {
         self.0.drivers.announce_letter(&id);
         match self.drive(id, None).await {
             Ok(handle) => Ok(Delivery::Driving(handle)),
-            Err(EngineError::Store(JournalError::Busy(_))) => Ok(Delivery::Posted),
+            Err(EngineError::Store(JournalError::Busy(_)) | EngineError::HandedOver(_)) => Ok(Delivery::Posted),
             // It was pruned meanwhile, and the letter must not reach a later case of that id.
             Err(EngineError::UnknownCase(id)) => self.claim_unused(&id).await.and(Err(EngineError::UnknownCase(id))),
             Err(error) => Err(error),
@@ -129,21 +135,21 @@ impl Engine {
         let letters = self.0.journal.letters(Some(id)).await?;
         let mut state = self.load(id).await?;
         let now = self.0.clock.not_before(state.latest()).now();
-        let follow = |state: &mut State, payload| {
-            let events = self.0.staff.given.gates.process_signal(state, inject_stimulus(payload, Moment::new(now, 0)));
-            events
-                .iter()
-                .try_for_each(|event| apply(state, event, now))
-                .map_err(|it| EngineError::Internal(it.to_string()))
-        };
+        let follow = |state: &mut State, payload| self.stimulate(state, payload, Moment::new(now, 0));
         while let Some(overdue) = state.overdue_task(now) {
             follow(&mut state, Payload::Due(overdue))?;
         }
         for letter in letters {
-            let (message, _) = record::decode(&letter.text, || format!("a message to the case `{id}`"))?;
-            follow(&mut state, Payload::Message(message))?;
+            follow(&mut state, record::letter(&letter)?)?;
         }
         Ok((state, now))
+    }
+
+    /// Passes one signal through the kernel, outside any driver.
+    fn stimulate(&self, state: &mut State, payload: Payload, moment: Moment) -> Result<Vec<Event>, EngineError> {
+        let events = self.0.staff.given.gates.process_signal(state, inject_stimulus(payload, moment));
+        let applied = events.iter().try_for_each(|event| apply(state, event, moment.at));
+        applied.map(|()| events).map_err(|fault| EngineError::Internal(fault.to_string()))
     }
 
     /// Where a stored case stands.

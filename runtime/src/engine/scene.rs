@@ -93,8 +93,8 @@ impl Scene {
         observations: impl IntoIterator<Item = (impl Into<AgentName>, Observation)>,
     ) -> Result<(), EngineError> {
         if let Progress::Done(outcome) = &*self.link.progress().borrow() {
-            let status = outcome.clone()?.status;
-            return Err(if status.has_ended() { Refusal::Ended(status).into() } else { EngineError::ShutDown });
+            let ending = outcome.clone()?.map(|report| report.status).filter(|status| status.has_ended());
+            return Err(ending.map_or(EngineError::ShutDown, |status| Refusal::Ended(status).into()));
         }
         let checked = observations.into_iter().map(|(agent, observation)| {
             let agent = agent.into();

@@ -6,8 +6,8 @@ use futures_util::{StreamExt, future::join_all};
 use planwright_common_spi::{CaseStatus, JournalError, Listing, Observer};
 use planwright_engine_api::CaseId;
 
-use super::{CaseHandle, Engine, EngineError, History, alarms::Sweep};
-use crate::{driver::Progress, kernel::State, record};
+use super::{CaseHandle, Engine, EngineError, History, alarms::Sweep, outage::Outage};
+use crate::{kernel::State, record};
 
 /// How many waiting cases are looked at, and so held in memory, at a time.
 const PAGE: usize = 128;
@@ -33,7 +33,11 @@ impl Engine {
         while let Some((case, taken)) = cases.next().await {
             match taken {
                 Ok(handle) => recovery.resumed.push(handle),
-                Err(EngineError::Store(JournalError::Busy(_)) | EngineError::UnknownCase(_)) => {}
+                Err(
+                    EngineError::Store(JournalError::Busy(_))
+                    | EngineError::UnknownCase(_)
+                    | EngineError::HandedOver(_),
+                ) => {}
                 Err(EngineError::ShutDown) => return Err(EngineError::ShutDown),
                 Err(error) => recovery.stuck.push((case, error)),
             }
@@ -69,10 +73,14 @@ impl Engine {
     /// Spawn it where other processes share the store: it finds the cases that they have left, and the timers that
     /// they have set. It leaves alone a case that this engine has stopped or cannot drive, until that changes.
     pub async fn tend(self, every: Duration) {
+        if let Some(scheduler) = &self.0.scheduler {
+            return self.hand_over_strays(&**scheduler, every).await;
+        }
+        let mut outage = Outage::default();
         while !self.0.drivers.is_closed() {
-            match self.sweep(&self.0.definition.name, Sweep::News).await {
-                Ok(cases) => _ = cases.count().await,
-                Err(error) => tracing::warn!(%error, "the store could not be looked over"),
+            let cases = self.sweep(&self.0.definition.name, Sweep::News).await;
+            if let Some(cases) = outage.note("the store could not be looked over", cases) {
+                cases.count().await;
             }
             tokio::time::sleep(every).await;
         }
@@ -85,7 +93,7 @@ impl Engine {
         self.0.alarms.silence();
         links.iter().for_each(|link| link.stop());
         for link in links {
-            _ = link.progress().wait_for(|progress| matches!(progress, Progress::Done(_))).await;
+            _ = link.done().await;
         }
     }
 

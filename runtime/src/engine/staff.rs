@@ -10,6 +10,7 @@ use planwright_engine_api::{
 use crate::{
     driver::{Hired, Librarian, Performers},
     json_turns::JsonTurns,
+    kernel::Work,
 };
 
 #[derive(Clone, Default)]
@@ -68,6 +69,11 @@ impl Staff {
             }));
         }
         if problems.is_empty() { Ok(performers) } else { Err(problems) }
+    }
+
+    /// The worker of one attempt. The case's other workers and its models need not be here.
+    pub(super) fn hire_for(&self, work: &Work, definition: &Definition) -> Result<Hired, Problem> {
+        self.worker(&work.capability, work.job.worker.as_ref(), work.spec(), definition)
     }
 
     pub(super) fn librarian(&self, definition: &Definition) -> Result<Librarian, Problem> {

@@ -55,6 +55,13 @@ pub struct Work {
     pub model: Option<Seat>,
 }
 
+impl Work {
+    /// The worker that the attempt is for, as the definition declares it.
+    pub(crate) fn spec(&self) -> Option<&WorkerSpec> {
+        self.job.worker.as_ref().map_or(Some(&self.capability.worker), |it| self.capability.workers.get(it))?.as_ref()
+    }
+}
+
 /// One planning or revision of a task.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

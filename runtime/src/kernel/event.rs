@@ -186,6 +186,10 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
         input: Option<Arc<Value>>,
     },
+    /// The attempt that was just started waits in a queue, until some process takes it.
+    StepQueued { item: ItemId },
+    /// The process `by` came for the queued attempt. It may run it only if no other `token` has come.
+    StepTaken { item: ItemId, by: String, token: String },
     /// A step's `when` was false.
     StepSkipped { item: ItemId },
     /// A step waits for the signal `event`, `until` a time, or with neither for its game; it fails if it `expires` first. A `repeat` waits so
@@ -334,6 +338,12 @@ pub enum Event {
     },
     /// A message was read and could not be followed.
     MessageRefused { reason: String },
+    /// A process had a word about an attempt of the item `of`, which was no longer awaited.
+    ReceiptDropped { of: ItemId, attempt: u32 },
+    /// From here on, the case is driven only by the processes of a scheduler.
+    CaseHandedOver,
+    /// The case was taken away from its scheduler.
+    CaseTakenBack,
     /// The case was cancelled, or broke a limit. Nothing new starts but undos, and then it ends with `status`.
     CaseHalted { status: CaseStatus, reason: String },
     /// The events so far are copies of those of the case `from`, which went on to make the writes in `made`, and to take
@@ -457,6 +467,8 @@ impl Event {
             | Event::GoalAchieved { item, .. }
             | Event::GoalFailed { item, .. }
             | Event::StepStarted { item, .. }
+            | Event::StepQueued { item }
+            | Event::StepTaken { item, .. }
             | Event::RecallRequested { item, .. }
             | Event::Recalled { item, .. }
             | Event::StepRated { item, .. }
@@ -482,6 +494,9 @@ impl Event {
             | Event::MessageReceived { .. }
             | Event::SignalReceived { .. }
             | Event::MessageRefused { .. }
+            | Event::ReceiptDropped { .. }
+            | Event::CaseHandedOver
+            | Event::CaseTakenBack
             | Event::LessonsKept { .. }
             | Event::MemoryFailed { .. }
             | Event::CaseHalted { .. }

@@ -44,6 +44,7 @@ pub(crate) mod memory;
 mod message;
 mod narrate;
 mod observation;
+mod relay;
 mod report;
 mod signal;
 mod spans;
@@ -59,6 +60,7 @@ pub use judgement::{Opinion, Ranked, Rated};
 pub use memory::{Amendment, Inquiry, Lesson, Recollection, Setbacks, Trip};
 pub use message::{Cancel, ExternalSignal, Message, Refusal, Say};
 pub use observation::{Act, Observation, Percept};
+pub use relay::{Receipt, Relay, Stage, Ticket};
 pub use report::{
     AgentReport, Foreseen, ForeseenVerdict, GoalReport, GoalStatus, MessageReport, ReplyPart, Report, StepKind,
     StepReport, StepStatus, TaskOffer, Usage, Waiting, WaitingKind,

@@ -102,6 +102,11 @@ impl State {
                 (_, 0 | 1) => "started".to_owned(),
                 (_, attempt) => format!("started attempt {attempt}"),
             },
+            Event::StepQueued { item } => match self.capability(*item).and_then(|it| it.queue.as_ref()) {
+                Some(queue) => format!("was put on the queue `{queue}`"),
+                None => "was queued".to_owned(),
+            },
+            Event::StepTaken { by, .. } => format!("was taken by {by}"),
             Event::StepSkipped { .. } => "skipped".to_owned(),
             Event::StepWaiting { event: Some(event), .. } => format!("waits for the signal `{event}`"),
             Event::StepWaiting { until: None, .. } => "is handed to the game".to_owned(),
@@ -166,6 +171,12 @@ impl State {
                     attribution(by.as_deref(), reason.as_deref())
                 )
             }
+            Event::ReceiptDropped { of, attempt } => {
+                let step = self.get(*of).map_or_else(|| of.to_string().into(), |_| self.full_id(*of));
+                format!("dropped a late word on attempt {attempt} of `{step}`")
+            }
+            Event::CaseHandedOver => "was handed to its scheduler".to_owned(),
+            Event::CaseTakenBack => "was taken back from its scheduler".to_owned(),
             Event::MessageRefused { reason } => format!("refused a message: {reason}"),
             Event::CaseHalted { reason, .. } => format!("starts nothing new: {reason}"),
             Event::CaseForked { from, .. } => format!("forked from `{from}`"),

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use planwright_common_spi::{Decomposed, GoalChange, Insight, ModelReply, WorkError};
 use planwright_engine_api::{AgentName, Definition, ModelName, Note, Timestamp};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{AgentId, ItemId, Message, ModelCall, Observation, State};
+use super::{AgentId, ItemId, Message, ModelCall, Observation, Relay, State};
 
 /// Something that has happened, on its way through the gates.
 #[derive(Clone, Debug)]
@@ -36,6 +37,7 @@ impl State {
             | Payload::Answered { item, .. } => rounds(Some(item)),
             Payload::Start(_)
             | Payload::Message(_)
+            | Payload::Relay(_)
             | Payload::Due(_)
             | Payload::Planned { .. }
             | Payload::Observed { .. }
@@ -101,6 +103,8 @@ pub enum Payload {
         /// How it ended.
         outcome: Outcome,
     },
+    /// The case or one of its attempts is passed between processes.
+    Relay(Relay),
     /// The decomposer has answered.
     Planned {
         /// The task.
@@ -212,7 +216,8 @@ pub enum Due {
 }
 
 /// How an attempt ended.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outcome {
     /// The worker answered this output.

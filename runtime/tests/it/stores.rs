@@ -91,7 +91,7 @@ impl Journal for Watched {
         self.journal.summaries(listing).await
     }
 
-    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
+    async fn backlog(&self, name: Option<&str>, now: Timestamp) -> Result<Backlog, JournalError> {
         self.journal.backlog(name, now).await
     }
 

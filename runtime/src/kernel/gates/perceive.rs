@@ -7,7 +7,7 @@ use planwright_engine_api::{AdaptationCause, Context, Definition, ErrorKind, Mod
 
 use super::{Heard, Perception, Question, Topic, finish, inbox, observe, outcome, turn};
 use crate::kernel::{
-    Due, Event, ItemId, ModelCall, Moment, Outcome, Payload, State, Vote,
+    Due, Event, ItemId, ModelCall, Moment, Outcome, Payload, Receipt, Relay, Stage, State, Vote,
     state::{Kind, Phase, Planning},
 };
 
@@ -22,6 +22,7 @@ pub(super) fn perceive(state: &State, payload: Payload, moment: Moment, depth: u
         }
         Payload::Due(due) if state.is_due(due, moment.at) => perceive_due(state, due, moment, depth),
         Payload::Worked { item, attempt, outcome } => perceive_result(state, item, attempt, outcome, moment),
+        Payload::Relay(relay) => perceive_relay(state, relay, moment),
         Payload::Planned { item, base, voter, answer } if awaited(item, base) => {
             heard(state, item, plan(voter, answer))
         }
@@ -92,6 +93,33 @@ fn perceive_result(state: &State, item: ItemId, attempt: u32, outcome: Outcome, 
             Perception::Facts(vec![outcome::worked(state, item, output)])
         }
         _ => Perception::Stale,
+    }
+}
+
+/// A receipt always gives rise to an event, with whose commit it leaves the mailbox.
+fn perceive_relay(state: &State, relay: Relay, moment: Moment) -> Perception {
+    match relay {
+        Relay::HandOver if !state.is_handed_over => fact(Event::CaseHandedOver),
+        Relay::TakeBack if state.is_handed_over => fact(Event::CaseTakenBack),
+        Relay::Queue(item)
+            if state.get(item).is_some_and(|it| it.phase == Phase::Running) && !state.is_queued(item) =>
+        {
+            fact(Event::StepQueued { item })
+        }
+        Relay::HandOver | Relay::TakeBack | Relay::Queue(_) => Perception::Stale,
+        Relay::Receipt(Receipt { item, attempt, receipt }) => {
+            let perceived = match receipt {
+                Stage::Ended(outcome) => perceive_result(state, item, attempt, outcome, moment),
+                Stage::Taken { by, token } if state.is_queued(item) && state[item].action.attempt == attempt => {
+                    fact(Event::StepTaken { item, by, token })
+                }
+                Stage::Taken { .. } => Perception::Stale,
+            };
+            match perceived {
+                Perception::Stale => fact(Event::ReceiptDropped { of: item, attempt }),
+                perceived => perceived,
+            }
+        }
     }
 }
 

@@ -5,7 +5,9 @@ use std::{fmt::Display, sync::Arc};
 use planwright_engine_api::{ErrorKind, RequestId, StepError, Timestamp};
 use serde_json::{Map, Value};
 
-use super::{Agent, Failing, Kind, Offer, Original, Phase, Planning, Request, Role, State, Task, task::Referral};
+use super::{
+    Agent, Failing, Kind, Offer, Original, Phase, Planning, Queued, Request, Role, State, Task, task::Referral,
+};
 use crate::kernel::{Event, ItemId, ReplyKind, Usage, narrate::attribution};
 
 /// An event that cannot follow those before it, which means that the journal is damaged.
@@ -167,6 +169,13 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         Event::GoalAbandoned { item, reason } => state.give_up(*item, reason, Phase::Cancelled),
 
         Event::StepStarted { item, input } => state.start(*item, input.as_ref()),
+        Event::StepQueued { item } => {
+            state.item_mut(*item).action.queued = Some(Box::new(Queued { seq: state.events, takers: Vec::new() }));
+        }
+        Event::StepTaken { item, by: _, token } => {
+            let queued = state.item_mut(*item).action.queued.as_mut();
+            queued.ok_or_else(|| Inconsistent(format!("item {item} is in no queue")))?.takers.push(token.clone());
+        }
         Event::IterationAdded { item } => {
             state.holder(*item)?;
             state.open(*item);
@@ -276,7 +285,9 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             let name = state[*item].request().and_then(|request| request.event.clone());
             state.signals.take(&name.ok_or_else(|| Inconsistent(format!("item {item} waits for no signal")))?);
         }
-        Event::MessageRefused { reason: _ } => {}
+        Event::MessageRefused { reason: _ } | Event::ReceiptDropped { of: _, attempt: _ } => {}
+        Event::CaseHandedOver => state.is_handed_over = true,
+        Event::CaseTakenBack => state.is_handed_over = false,
         Event::CaseHalted { status, reason } => {
             state.halt = Some((*status, reason.clone()));
             for root in state.goals.iter().map(|goal| goal.root).collect::<Vec<_>>() {
@@ -288,6 +299,9 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             // They are for the original to hand over.
             state.learning.lessons.clear();
             state.originals.push(Original { case: from.clone(), made: Arc::clone(made), undone: undone.clone() });
+            // What was queued is the original's to run, and so counts as cut off.
+            state.is_handed_over = false;
+            state.items.iter_mut().for_each(|item| item.action.queued = None);
             (0..state.items.len()).for_each(|item| state.disown(ItemId(item)));
         }
         Event::CaseEnded { status, reason } => state.ending = Some((*status, reason.clone())),
@@ -316,6 +330,7 @@ impl State {
         let item = self.item_mut(id);
         item.phase = Phase::Running;
         item.action.attempt += 1;
+        item.action.queued = None;
     }
 
     fn begin(&mut self, id: ItemId, input: Option<&Arc<Value>>) {

@@ -141,6 +141,17 @@ pub(in crate::kernel) struct Action {
     pub(in crate::kernel) key_of: Option<ItemId>,
     pub(in crate::kernel) follower: Option<ItemId>,
     pub(super) clearance: Option<Box<Clearance>>,
+    /// Set if the latest attempt was queued.
+    pub(in crate::kernel) queued: Option<Box<Queued>>,
+}
+
+/// An attempt that is left to whichever process takes it.
+#[derive(Clone, Debug)]
+pub(in crate::kernel) struct Queued {
+    /// The number of the event that queued it.
+    pub(in crate::kernel) seq: u64,
+    /// The tokens of those who have come for it.
+    pub(in crate::kernel) takers: Vec<String>,
 }
 
 /// How far the steps that an item waits for have come.

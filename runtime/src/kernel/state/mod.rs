@@ -37,8 +37,7 @@ pub(super) use agent::Agent;
 pub use agent::AgentId;
 pub use apply::{Inconsistent, apply};
 pub(super) use goal::{Failing, GoalState, Sort};
-use item::Item;
-pub(super) use item::{Kind, Phase, Request, Role};
+pub(super) use item::{Item, Kind, Phase, Queued, Request, Role};
 use learning::Learning;
 use precedence::Roots;
 use signals::Signals;
@@ -78,6 +77,8 @@ pub struct State {
     pub(super) opened: Timestamp,
     /// The items that the last event has ended.
     pub(super) just_ended: Vec<ItemId>,
+    /// Whether it is with a scheduler.
+    pub(super) is_handed_over: bool,
     /// Whether any of its agents ticks. It then goes on until it is cancelled.
     has_clock: bool,
     roots: Roots,

@@ -240,6 +240,9 @@ impl Notes {
             Event::StepWaiting { until: Some(until), .. } => {
                 return self.note(Wait, format!("it began to wait for {}", Period::from(until.since(state.latest()))));
             }
+            Event::StepQueued { .. } | Event::StepTaken { .. } => {
+                return self.note(Attempt, format!("it {}", state.narrate(event)));
+            }
             Event::SignalTaken { .. } => return self.note(Wait, "the signal came".to_owned()),
             Event::ModelAnswered { .. } | Event::ModelFailed { .. } if self.attempt.is_some() => {
                 return self.note(Attempt, format!("its worker {}", state.narrate(event)));

@@ -55,7 +55,7 @@ impl Journal for Process {
         self.call(Call::Read, self.journal().summaries(listing)).await
     }
 
-    async fn backlog(&self, name: &str, now: Timestamp) -> Result<Backlog, JournalError> {
+    async fn backlog(&self, name: Option<&str>, now: Timestamp) -> Result<Backlog, JournalError> {
         self.call(Call::Read, self.journal().backlog(name, now)).await
     }
 

@@ -1,0 +1,110 @@
+//! Finds the cases that need a driver and do not get one.
+//!
+//! A case whose steps are queued or running elsewhere looks no different in the store, and a needless wake costs as much
+//! as a step. So a case is taken for a stray only after a while, and then at ever longer intervals until it changes.
+
+use std::{collections::HashMap, time::Duration};
+
+use planwright_common_spi::{CaseStatus, CaseSummary, JournalError};
+use planwright_engine_api::{CaseId, Timestamp};
+use tokio::time::Instant;
+
+use super::Scheduler;
+use crate::{
+    engine::{Engine, EngineError, outage::Outage},
+    kernel::State,
+};
+
+const SWEEP: Duration = Duration::from_secs(1);
+/// How many sweeps a process makes for one claim. It would not notice if it lost that with its connection.
+const TERM: usize = 600;
+/// Whoever has the claim on this makes the sweeps. It cannot be the id of a case.
+const OFFICE: &str = ".";
+const FIRST_WAIT_IF_RUNNING: Duration = Duration::from_secs(10);
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
+
+#[derive(Default)]
+struct Strays(HashMap<CaseId, Stray>);
+
+struct Stray {
+    updated: Timestamp,
+    since: Instant,
+    wait: Duration,
+}
+
+impl Engine {
+    pub(super) async fn remind(&self, scheduler: &dyn Scheduler) {
+        let (mut strays, mut outage, mut office) = (Strays::default(), Outage::default(), None);
+        for sweep in (0..TERM).cycle().take_while(|_| !self.0.drivers.is_closed()) {
+            let swept = async {
+                let held = office.take().filter(|_| sweep > 0);
+                let claim = match held {
+                    Some(claim) => claim,
+                    None => match self.0.journal.claim(&OFFICE.into()).await {
+                        Err(JournalError::Busy(_)) => return Ok(()),
+                        claim => claim.map_err(|error| error.to_string())?,
+                    },
+                };
+                self.wake_strays(&mut strays, scheduler).await.inspect(|()| office = Some(claim))
+            };
+            outage.note("cases cannot go on", swept.await);
+            tokio::time::sleep(SWEEP).await;
+        }
+    }
+
+    async fn wake_strays(&self, strays: &mut Strays, scheduler: &dyn Scheduler) -> Result<(), String> {
+        for case in strays.among(self, None).await.map_err(|error| error.to_string())? {
+            if self.is_handed_over(&case).await {
+                scheduler.wake(&case).await?;
+            }
+            strays.postpone(&case);
+        }
+        Ok(())
+    }
+
+    /// Gives the scheduler those cases of this engine's definition that other drivers have left, until a shutdown.
+    pub(in crate::engine) async fn hand_over_strays(&self, scheduler: &dyn Scheduler, every: Duration) {
+        let (mut strays, mut outage) = (Strays::default(), Outage::default());
+        while !self.0.drivers.is_closed() {
+            let found = strays.among(self, Some(&self.0.definition.name)).await;
+            for case in outage.note("the store could not be looked over", found).unwrap_or_default() {
+                if !self.is_handed_over(&case).await {
+                    match self.hand_over(case.clone(), None, scheduler).await {
+                        Ok(_) | Err(EngineError::Store(JournalError::Busy(_)) | EngineError::ShutDown) => {}
+                        Err(error) => tracing::warn!(%case, %error, "it needs a driver, and cannot be handed over"),
+                    }
+                }
+                strays.postpone(&case);
+            }
+            tokio::time::sleep(every).await;
+        }
+    }
+
+    /// One that cannot be read is of no use to a scheduler.
+    async fn is_handed_over(&self, case: &CaseId) -> bool {
+        self.0.recent.look(&*self.0.journal, case, State::is_handed_over).await.unwrap_or(false)
+    }
+}
+
+impl Strays {
+    /// The cases of the backlog whose wait is over.
+    async fn among(&mut self, engine: &Engine, name: Option<&str>) -> Result<Vec<CaseId>, JournalError> {
+        let backlog = engine.0.journal.backlog(name, engine.clock().now()).await?.cases;
+        let mut known = std::mem::take(&mut self.0);
+        let mut overdue = Vec::new();
+        for CaseSummary { id, status, updated, .. } in backlog {
+            let wait = if status == CaseStatus::Running { FIRST_WAIT_IF_RUNNING } else { SWEEP / 2 };
+            let stray = known.remove(&id).filter(|stray| stray.updated == updated);
+            let stray = stray.unwrap_or(Stray { updated, since: Instant::now(), wait });
+            overdue.extend((stray.since.elapsed() >= stray.wait).then(|| id.clone()));
+            self.0.insert(id, stray);
+        }
+        Ok(overdue)
+    }
+
+    fn postpone(&mut self, case: &CaseId) {
+        if let Some(stray) = self.0.get_mut(case) {
+            (stray.since, stray.wait) = (Instant::now(), (stray.wait * 2).clamp(FIRST_WAIT_IF_RUNNING, LONGEST_WAIT));
+        }
+    }
+}
