@@ -33,7 +33,7 @@ enum Chore {
     /// Kill the real binary at random moments, and compare its journal with its workers' own ledger.
     #[cfg(unix)]
     Chaos(chaos::Chaos),
-    /// Run a command beside a scratch PostgreSQL on loopback.
+    /// Run a command beside a scratch PostgreSQL and Temporal on loopback.
     #[cfg(unix)]
     Services(services::Services),
     /// Evaluate models: their plans on public data, and their play in the manor.

@@ -34,9 +34,13 @@ pub(crate) fn cargo() -> Command {
 
 /// Builds `planwright`, optimised.
 pub(crate) fn release_binary() -> Result<PathBuf> {
+    release_binary_with("")
+}
+
+pub(crate) fn release_binary_with(features: &str) -> Result<PathBuf> {
     let mut cargo = cargo();
     cargo.args(["build", "--release", "--package=planwright", "--message-format=json-render-diagnostics"]);
-    let output = cargo.stderr(Stdio::inherit()).output().context("cannot run cargo")?;
+    let output = cargo.args(["--features", features]).stderr(Stdio::inherit()).output().context("cannot run cargo")?;
     ensure!(output.status.success(), "the release build failed");
     let mut messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().map_while(Result::ok);
     messages.find_map(|message| message["executable"].as_str().map(PathBuf::from)).context("cargo built no binary")

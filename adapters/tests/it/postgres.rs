@@ -1,4 +1,4 @@
-//! The store on a real PostgreSQL: `cargo xtask services -- cargo test --workspace --test it postgres -- --ignored`.
+//! The store on a real PostgreSQL: `cargo xtask services -- cargo test --test it postgres -- --ignored`.
 
 use std::env;
 

@@ -15,7 +15,7 @@ use planwright_runtime::{
 };
 
 use crate::{
-    arguments::{Chat, TemporalFlag, StoreFlag},
+    arguments::{Chat, StoreFlag, TemporalFlag},
     commands::Invocation,
     exit::{Exit, Failure},
     follow::stopping,

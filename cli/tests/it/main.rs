@@ -28,8 +28,11 @@ mod sandbox;
 mod say;
 mod schemas;
 mod serve;
+mod services;
 mod store;
 mod tasks;
+#[cfg(feature = "temporal")]
+mod temporal;
 mod tools;
 mod traces;
 mod transcript;

@@ -156,8 +156,12 @@ fn text(file: &NamedTempFile) -> String {
 }
 
 /// The bound is there to end a test that hangs, and is far more than a busy machine needs.
-pub(crate) fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(45);
+pub(crate) fn eventually(what: &str, holds: impl FnMut() -> bool) {
+    within(Duration::from_secs(45), what, holds);
+}
+
+pub(crate) fn within(bound: Duration, what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + bound;
     while !holds() {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         thread::sleep(Duration::from_millis(10));

@@ -18,8 +18,11 @@ goals:
 /// The status of the answer.
 pub(crate) fn post(url: &str, path: &str, body: Value) -> u16 {
     let request = async { client().post(format!("{url}{path}")).bearer_auth(SECRET).json(&body).send().await };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    runtime.block_on(request).unwrap().status().as_u16()
+    block_on(request).unwrap().status().as_u16()
+}
+
+pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(future)
 }
 
 pub(crate) fn reaches(sandbox: &Sandbox, id: &str, wanted: &str) {

@@ -34,6 +34,7 @@ mod risk;
 mod routing;
 mod scene;
 #[cfg(feature = "planning")]
+mod scheduling;
 mod scopes;
 mod service;
 #[cfg(feature = "planning")]

@@ -9,6 +9,8 @@ mod load;
 mod memory;
 mod peers;
 mod scaling;
+#[cfg(target_os = "linux")]
+mod workers;
 
 use std::{env, process};
 
@@ -43,6 +45,9 @@ enum Benchmark {
     Load(load::Load),
     /// The time to run, resume, report and list ten times as much, which may be 12 times as long.
     Growth(growth::Growth),
+    /// Slow steps on Temporal with one worker and with three, which must be 2.5 times as quick; and the cost of a step.
+    #[cfg(target_os = "linux")]
+    Workers(workers::Workers),
     #[command(hide = true)]
     LoadStage(load::LoadStage),
     #[command(hide = true)]
@@ -53,6 +58,8 @@ impl Bench {
     pub(crate) fn run(self) -> Result<()> {
         match self.benchmark {
             Benchmark::Htn(htn) if htn.measures_other_processes() => htn.run(),
+            #[cfg(target_os = "linux")]
+            Benchmark::Workers(workers) => workers.run(),
             Benchmark::FirstStep(child) => child.run(),
             Benchmark::LoadStage(child) => child.run(),
             _ if cfg!(debug_assertions) && !self.debug => rerun_optimised(),
@@ -77,7 +84,7 @@ fn rerun_optimised() -> Result<()> {
 
 /// The runtime ends with the work, and so does every task that could keep a store open.
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(work)
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
 }
 
 fn median(mut samples: Vec<f64>) -> f64 {
