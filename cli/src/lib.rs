@@ -18,7 +18,7 @@ mod watchdog;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 use tokio::runtime::Builder;
 
 use arguments::{Arguments, Command};
@@ -27,7 +27,7 @@ use exit::{Exit, Failure};
 /// Runs the command that the process was given.
 #[doc(hidden)]
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     // Workers are processes and the store has a thread of its own, so one thread is enough for one case.
     let mut threads = match arguments.command {
         Command::Serve(_) | Command::Worker(_) => Builder::new_multi_thread(),
@@ -48,10 +48,18 @@ pub fn main() -> ExitCode {
 /// The commands and their flags, from which the reference is generated.
 #[doc(hidden)]
 pub fn command() -> clap::Command {
-    Arguments::command()
+    arguments::with_examples(Arguments::command())
 }
 
 /// The manual's programs are compiled and run as doc tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/planning.md")]
+struct PlanningGuide;
+
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]
 struct LibraryGuide;

@@ -3,13 +3,13 @@
 use std::{path::Path, sync::Arc};
 
 use planwright_adapters::{CaseFile, Diagnostic, StandardModels};
-use planwright_runtime::{AgentDescriptor, Definition, ModelFactory, ModelSpec, Problem, ProblemCode};
+use planwright_runtime::{AgentDescriptor, Definition, ModelFactory, ModelSpec, Problem, ProblemCode, slips};
 
 use crate::{
     arguments::{ModelFlags, Source},
     commands::Invocation,
     exit::Failure,
-    show::note,
+    show::{note, warn},
     stops::Stops,
 };
 
@@ -22,7 +22,11 @@ impl Invocation {
     /// Reads the file, lists the tools of its servers, and checks it all.
     pub(crate) async fn load(&self, source: &Source, plans: Option<&Path>) -> Result<Loaded, Failure> {
         let input = source.input.as_deref().map(CaseFile::read_input).transpose()?.unwrap_or_default();
-        let file = plans.into_iter().try_fold(CaseFile::open(&source.file)?.with_input(input), CaseFile::with_plans)?;
+        let file = CaseFile::open(&source.file)?;
+        for (key, meant) in slips(input.keys().map(String::as_str), file.fact_names()) {
+            warn(format_args!("the input has `{key}`, and the file has no such fact; did you mean `{meant}`?"));
+        }
+        let file = plans.into_iter().try_fold(file.with_input(input), CaseFile::with_plans)?;
         let mut flags = Ok(());
         let checking = file.check_async(async |definition| {
             flags = source.model.apply(definition);

@@ -35,7 +35,7 @@ pub use adaptation::{
     ActionFailure, AdaptationCause, AdaptationContext, ErrorKind, FinishedStep, GoalUnmet, Reflection, StepError,
     StepFailure,
 };
-pub use check::{PlanCheck, Position, Problem, ProblemCode, nearest};
+pub use check::{PlanCheck, Position, Problem, ProblemCode, nearest, slips};
 pub use context::Context;
 pub use definition::{
     Abandon, AgentDescriptor, Capability, Catalog, Classifier, Consensus, Definition, Dispatch, DomainSpec, Escalation,

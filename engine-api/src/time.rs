@@ -49,9 +49,16 @@ impl FromStr for Period {
     }
 }
 
+/// In the units in which it may be written, such as `45d 12h`. `humantime` would make that months.
 impl fmt::Display for Period {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        humantime::format_duration(self.0).fmt(f)
+        const DAY: u64 = 24 * 60 * 60;
+        let (days, rest) = (self.0.as_secs() / DAY, Duration::new(self.0.as_secs() % DAY, self.0.subsec_nanos()));
+        match (days, humantime::format_duration(rest)) {
+            (0, rest) => rest.fmt(f),
+            _ if rest.is_zero() => write!(f, "{days}d"),
+            (_, rest) => write!(f, "{days}d {rest}"),
+        }
     }
 }
 

@@ -1,8 +1,9 @@
 //! The JSON Schemas of what Planwright reads and prints.
 
-use planwright_runtime::{Definition, Entry, Report};
-use schemars::{JsonSchema, generate::SchemaSettings, schema_for};
-use serde_json::{Value, json};
+use planwright_adapters::CaseFile;
+use planwright_runtime::{Entry, Report};
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde_json::Value;
 
 use crate::generated::Generated;
 
@@ -10,18 +11,10 @@ pub(crate) const COMMAND: &str = "cargo xtask codegen";
 
 pub(crate) fn files() -> [Generated; 3] {
     [
-        file("schemas/case.schema.json", "Planwright case file", case_file()),
+        file("schemas/case.schema.json", "Planwright case file", CaseFile::schema()),
         file("schemas/report.schema.json", "Planwright report", printed::<Report>()),
         file("schemas/event.schema.json", "Planwright event", printed::<Entry>()),
     ]
-}
-
-/// A definition, and the one key that the loader drops before it reads one.
-pub(crate) fn case_file() -> Value {
-    let mut schema = schema_for!(Definition).to_value();
-    schema["properties"]["$schema"] =
-        json!({ "description": "Where an editor finds the file's schema. Planwright ignores it.", "type": "string" });
-    schema
 }
 
 /// A schema for serialisation requires every key that is always written, even one that has a default.

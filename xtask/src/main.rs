@@ -8,6 +8,8 @@ mod docs;
 mod eval;
 mod generated;
 #[cfg(unix)]
+mod manual;
+#[cfg(unix)]
 mod services;
 mod tidy;
 mod workspace;
@@ -26,6 +28,9 @@ enum Chore {
     Codegen(Output),
     /// Write the reference in `docs/reference/`, from the commands and the types, and what the docs quote of examples.
     Docs(Output),
+    /// Run the commands and the cases of the README and the manual.
+    #[cfg(unix)]
+    Manual(manual::Manual),
     /// Check that dependencies point the right way, and that the pure code is pure.
     Tidy,
     /// Measure an optimised build.
@@ -45,6 +50,8 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Codegen(output) => output.update(&codegen::files(), codegen::COMMAND),
         Chore::Docs(output) => output.update(&docs::files()?, docs::COMMAND),
+        #[cfg(unix)]
+        Chore::Manual(manual) => manual.run(),
         Chore::Tidy => tidy::check(),
         Chore::Bench(bench) => bench.run(),
         #[cfg(unix)]

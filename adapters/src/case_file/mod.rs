@@ -25,7 +25,7 @@ use std::{
 };
 
 use planwright_engine_api::{Definition, Problem, ProblemCode};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 pub use data_file::DataFile;
 pub use diagnostic::{Diagnostic, LoadError};
@@ -96,6 +96,21 @@ impl CaseFile {
         Ok(CaseFile { source, document, folder, input: Map::new(), plans: None })
     }
 
+    /// The JSON Schema of a case file, for editors.
+    pub fn schema() -> Value {
+        let mut schema = schemars::schema_for!(Definition).to_value();
+        schema["properties"]["$schema"] =
+            json!({ "description": "Where an editor finds the file's schema. Planwright ignores it.", "type": "string" });
+        schema["title"] = "Planwright case file".into();
+        schema
+    }
+
+    /// The keys of the file's own `context`.
+    pub fn fact_names(&self) -> impl Iterator<Item = &str> {
+        let context = self.document.root.entries().and_then(|keys| keys.get("context")?.value.entries());
+        context.into_iter().flat_map(|facts| facts.keys().map(|name| &**name))
+    }
+
     /// Replaces the file's `context` key by key, before it is checked.
     #[must_use]
     pub fn with_input(mut self, input: Map<String, Value>) -> Self {
@@ -161,6 +176,11 @@ impl CaseFile {
     pub fn read_input(argument: &str) -> Result<Map<String, Value>, LoadError> {
         let source = match argument.strip_prefix('@') {
             Some(path) => Source::read(path.as_ref())?,
+            None if Path::new(argument).is_file() => {
+                let (message, hint) = ("this names a file, where JSON is expected", format!("write `@{argument}`"));
+                let finding = Finding::new(ProblemCode::Syntax, Span::at(0), message, hint);
+                return Err(LoadError::new(&Source::json("--input", argument), vec![finding]));
+            }
             None => Source::json("--input", argument),
         };
         let mut document = parse::parse(&source)?;

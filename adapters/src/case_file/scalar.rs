@@ -33,6 +33,10 @@ impl Scalar {
         }
     }
 
+    pub(super) fn in_any_case(&self) -> Option<bool> {
+        self.text.to_lowercase().parse().ok().filter(|_| self.plain)
+    }
+
     pub(super) fn is_null(&self) -> bool {
         self.plain && matches!(&*self.text, "" | "~" | "null" | "Null" | "NULL")
     }

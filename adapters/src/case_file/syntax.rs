@@ -1,5 +1,7 @@
 //! Syntax errors, in the words of someone who writes case files.
 
+use std::ops::Range;
+
 use granit_parser::{ErrorKind, ScanError};
 use planwright_engine_api::{MAX_VALUE_DEPTH, ProblemCode};
 
@@ -10,6 +12,11 @@ const INDENT: &str = "line up the keys of one map, and the `-` of one list, in o
 pub(super) fn explain_yaml(error: &ScanError, text: &str) -> Finding {
     use ErrorKind::*;
     let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or_default());
+    // A key that such a space has spoilt runs on into the next line, where the parser stumbles.
+    let two_lines = text[..at].rmatch_indices('\n').nth(1).map_or(0, |(newline, _)| newline + 1)..at;
+    if let Some(finding) = false_space(text, two_lines) {
+        return finding;
+    }
     if let Some(expression) = unquoted_expression(error.kind(), text, at) {
         let hint = format!("put the whole value in quotes, as in `'{}'`", &text[expression.start..expression.end]);
         return syntax(expression, "inside `{ … }` or `[ … ]`, YAML takes the `{` of `${…}` for its own", &hint);
@@ -70,6 +77,22 @@ pub(super) fn explain_json(error: &serde_json::Error, text: &str, from: usize) -
         false => "JSON needs double quotes around keys and text, and allows no comments or trailing commas",
     };
     syntax(Span::at(at), &format!("this is not valid JSON: {reason}"), hint)
+}
+
+/// A character of the range that looks like the space which YAML needs there, as web pages and word processors write them.
+pub(super) fn false_space(text: &str, range: Range<usize>) -> Option<Finding> {
+    let within = text.get(range.clone()).filter(|within| !within.is_ascii())?;
+    let (at, space) = within.char_indices().filter(|(_, c)| c.is_whitespace() && !c.is_ascii()).find(|&(at, _)| {
+        let line = within[..at].rsplit('\n').next().unwrap_or_default();
+        line.ends_with(':') || line.trim_start_matches([' ', '-']).is_empty()
+    })?;
+    let message = format!("this looks like a space, but it is U+{:04X}, which YAML takes for text", u32::from(space));
+    let start = range.start + at;
+    Some(syntax((start..start + space.len_utf8()).into(), &message, "type a plain space here, or put quotes around the text"))
+}
+
+pub(super) fn fence(at: usize) -> Finding {
+    syntax(Span::at(at), "this is a Markdown code fence", "remove the lines of backticks above and below the text")
 }
 
 /// Most often this is UTF-16 with no byte-order mark.

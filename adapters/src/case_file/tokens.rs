@@ -34,6 +34,9 @@ pub(super) fn tokens(source: &Source) -> Result<Tokens<'_>, Finding> {
     if let Some(at) = text.find('\0') {
         return Err(syntax::nul(at));
     }
+    if let Some(code) = text.trim_start().strip_prefix("```") {
+        return Err(syntax::fence(text.len() - code.len() - "```".len()));
+    }
     match serde_json::from_str(text) {
         Ok(IgnoredAny) => Ok(Box::new(json(text))),
         Err(error) if source.is_json && !text.trim().is_empty() => Err(syntax::explain_json(&error, text, 0)),
@@ -43,6 +46,11 @@ pub(super) fn tokens(source: &Source) -> Result<Tokens<'_>, Finding> {
 
 fn yaml(text: &str) -> impl Iterator<Item = Result<Token, Finding>> {
     Parser::new_from_str(text).filter_map(|event| match event {
+        Ok((Event::Scalar { style: ScalarStyle::Plain { .. }, .. }, span))
+            if let Some(finding) = span.byte_range().and_then(|range| syntax::false_space(text, range)) =>
+        {
+            Some(Err(finding))
+        }
         Ok((event, span)) => Some(Ok(Token {
             shape: shape(&event)?,
             span: span.byte_range().unwrap_or_default().into(),

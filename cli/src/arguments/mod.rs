@@ -1,5 +1,6 @@
 //! The commands. The doc comments are the help, and the reference.
 
+mod examples;
 mod flags;
 mod hddl;
 mod memory;
@@ -8,16 +9,20 @@ mod serve;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
+use clap_complete::Shell;
 use planwright_runtime::Period;
 use serde_json::Value;
 
+pub(crate) use examples::with_examples;
 use flags::json;
 pub(crate) use flags::{Attribution, Driving, Format, ModelFlags, Settlement, Source, StoreFlag, TemporalFlag};
 pub(crate) use hddl::{Hddl, Limits, ProblemFiles};
 pub(crate) use memory::{Add, Forget, Memory};
 pub(crate) use serve::{Mcp, Serve, Worker};
 
-const EXIT_CODES: &str = "\
+const AFTERWORD: &str = "\
+Begin with `planwright init demo`, and then `planwright run demo/case.yaml`. Each command's `--help` has examples.
+
 Exit codes:
 - 0: it worked; a case that was run has completed
 - 1: the case failed or was cancelled, or no plan was found
@@ -28,7 +33,7 @@ Exit codes:
 
 /// Turns goals into checked plans, and runs them so that a crash loses and repeats nothing.
 #[derive(Debug, Parser)]
-#[command(name = "planwright", version, after_help = EXIT_CODES)]
+#[command(name = "planwright", version, after_help = AFTERWORD)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -39,6 +44,12 @@ pub(crate) struct Arguments {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    /// Write a first `case.yaml`, which runs as it stands, and the schema that gives an editor completion.
+    Init {
+        /// The folder, which is made if need be.
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+    },
     /// Report every problem in a case file and its written plans, and warn of likely slips.
     ///
     /// Its MCP servers are started, to list their tools.
@@ -179,6 +190,13 @@ pub(crate) enum Command {
     /// Solve a hierarchical planning problem that is written in HDDL, or check a plan for one.
     #[command(subcommand)]
     Hddl(Hddl),
+    /// Print the JSON Schema of case files, for editors.
+    Schema,
+    /// Print the script by which a shell completes these commands.
+    Completions {
+        /// The shell.
+        shell: Shell,
+    },
 }
 
 #[derive(Debug, Args)]

@@ -7,6 +7,7 @@ mod hddl;
 mod inspect;
 mod memory;
 mod serve;
+mod setup;
 
 use planwright_adapters::{Otlp, StandardModels, StandardWorkers};
 use planwright_runtime::{Engine, EngineBuilder, EngineError, Reply};
@@ -41,6 +42,9 @@ pub(crate) async fn perform(Arguments { command, json }: Arguments) -> Exit {
 impl Invocation {
     async fn perform(&self, command: Command) -> Result<Exit, Failure> {
         match command {
+            Command::Init { folder } => self.init(&folder),
+            Command::Schema => Ok(setup::schema()),
+            Command::Completions { shell } => Ok(setup::completions(shell)),
             Command::Check(source) => self.check(&source).await,
             Command::Tools { source, agent } => self.tools(&source, agent.as_deref()).await,
             Command::Plan(plan) => self.plan(&plan).await,

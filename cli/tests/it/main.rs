@@ -29,6 +29,7 @@ mod say;
 mod schemas;
 mod serve;
 mod services;
+mod setup;
 mod store;
 mod tasks;
 #[cfg(feature = "temporal")]

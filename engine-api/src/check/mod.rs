@@ -12,7 +12,7 @@ mod step;
 mod warnings;
 mod workers;
 
-use std::fmt;
+use std::{collections::BTreeSet, fmt};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -164,6 +164,16 @@ impl fmt::Display for Problem {
         f.write_str(&self.message)?;
         self.hint.iter().try_for_each(|hint| write!(f, " ({hint})"))
     }
+}
+
+/// Each of `given` that is not `known` but is near one that is not given, with that one.
+#[doc(hidden)]
+pub fn slips<'a>(
+    given: impl IntoIterator<Item = &'a str>,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Vec<(&'a str, &'a str)> {
+    let (given, known) = (BTreeSet::from_iter(given), BTreeSet::from_iter(known));
+    given.difference(&known).filter_map(|&name| Some((name, nearest(name, known.difference(&given).copied())?))).collect()
 }
 
 /// The one of `known` that `name` is most likely a slip for.

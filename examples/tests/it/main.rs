@@ -3,7 +3,6 @@
 #![cfg(unix)]
 
 mod jobs;
-mod manual;
 mod orders;
 #[expect(dead_code, reason = "each `main` is the example's own")]
 #[path = "../../desk"]

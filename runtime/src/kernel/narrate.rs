@@ -98,6 +98,7 @@ impl State {
             Event::GoalFailed { reason, .. } => format!("failed: {reason}"),
             Event::GoalAbandoned { reason, .. } => format!("abandoned: {reason}"),
             Event::StepStarted { item, .. } => match (self[*item].kind, self[*item].action.attempt) {
+                (Kind::Each, _) if self[*item].children().len() == 1 => "started on 1 item".to_owned(),
                 (Kind::Each, _) => format!("started on {} items", self[*item].children().len()),
                 (_, 0 | 1) => "started".to_owned(),
                 (_, attempt) => format!("started attempt {attempt}"),

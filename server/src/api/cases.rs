@@ -9,7 +9,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use planwright_runtime::{
-    CaseId, CaseStatus, CaseSummary, EngineError, Listing, NewCase, Report, StepId, Why, nearest,
+    CaseId, CaseStatus, CaseSummary, EngineError, Listing, NewCase, Report, StepId, Why, slips,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -73,9 +73,7 @@ pub(super) async fn start(_: Caller, State(hub): State<Arc<Hub>>, Body(start): B
 
 /// A case may be given facts that its definition does not declare, but a misspelt one would leave the default to run.
 fn refuse_slips(input: &Map<String, Value>, declared: &Map<String, Value>) -> Result<(), Fault> {
-    let left_out = || declared.keys().map(String::as_str).filter(|key| !input.contains_key(*key));
-    let mut strangers = input.keys().filter(|key| !declared.contains_key(*key));
-    match strangers.find_map(|key| Some((key, nearest(key, left_out())?))) {
+    match slips(input.keys().map(String::as_str), declared.keys().map(String::as_str)).first() {
         Some((key, meant)) => Err(Code::Unfit
             .because(format!("the definition has no fact `{key}`; did you mean `{meant}`? If not, give that one too"))),
         None => Ok(()),

@@ -24,7 +24,12 @@ fn describe(page: &mut Page, command: &mut Command) {
     let mut arguments: Vec<_> = command.get_arguments().filter(|argument| is_worth_a_row(argument)).collect();
     arguments.sort_by_key(|argument| (!argument.is_positional(), argument.is_global_set()));
     page.table(["argument", "meaning"], arguments.into_iter().map(|argument| [spelling(argument), meaning(argument)]));
-    page.text(&sentence(command.get_after_long_help().or(command.get_after_help())));
+    let afterword = command.get_after_help().map(StyledStr::to_string).unwrap_or_default();
+    match afterword.strip_prefix("Examples:\n  ") {
+        Some(_) if command.has_subcommands() => {}
+        Some(examples) => page.code(&examples.replace("\n  ", "\n")),
+        None => page.text(&afterword),
+    }
 
     for subcommand in command.get_subcommands_mut().filter(|subcommand| !subcommand.is_hide_set()) {
         page.heading(full_name(subcommand));
@@ -54,7 +59,10 @@ fn meaning(argument: &Arg) -> String {
     // To clap, a plain switch has the values `true` and `false`, which nobody types.
     if argument.get_action().takes_values() {
         let values = argument.get_possible_values().into_iter().filter(|value| !value.is_hide_set());
-        parts.extend(values.map(|value| format!("<br>`{}`: {}", value.get_name(), sentence(value.get_help()))));
+        parts.extend(values.map(|value| {
+            let meaning = value.get_help().map(|help| format!(": {}", sentence(Some(help)))).unwrap_or_default();
+            format!("<br>`{}`{meaning}", value.get_name())
+        }));
         parts.extend(default(argument).map(|default| format!("<br>By default {default}.")));
     }
     parts.concat()

@@ -7,15 +7,16 @@ mod page;
 mod quotes;
 
 use anyhow::Result;
+use planwright_adapters::CaseFile;
 
-use crate::{codegen, generated::Generated};
+use crate::generated::Generated;
 
 pub(crate) const COMMAND: &str = "cargo xtask docs";
 
 pub(crate) fn files() -> Result<[Generated; 4]> {
     Ok([
         Generated { path: "docs/reference/commands.md", text: commands::page(planwright::command()).to_string() },
-        Generated { path: "docs/reference/case-file.md", text: case_file::page(&codegen::case_file()).to_string() },
+        Generated { path: "docs/reference/case-file.md", text: case_file::page(&CaseFile::schema()).to_string() },
         quotes::refreshed("docs/examples.md")?,
         quotes::refreshed("docs/learning.md")?,
     ])

@@ -110,7 +110,7 @@ impl Kind {
                 "remove the quotes".to_owned()
             }
             (Kind::Text, _) => "if it is meant as text, put it in quotes".to_owned(),
-            (Kind::Bool, _) => "write `true` or `false`, in lower case".to_owned(),
+            (Kind::Bool, _) => "write `true` or `false`".to_owned(),
             (Kind::Within(..), _) => "use a number in that range".to_owned(),
             (Kind::Number, _) => "write a number such as `0.5`".to_owned(),
             (Kind::Whole | Kind::Positive, _) => "write a number such as `3`".to_owned(),

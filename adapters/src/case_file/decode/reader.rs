@@ -11,7 +11,7 @@ use super::{
     fault::{Cause, Fault, Kind, Site},
 };
 use crate::case_file::{
-    scalar::{Meaning, abbreviate},
+    scalar::{Meaning, Scalar, abbreviate},
     tree::{Content, Node, Span, State},
 };
 
@@ -126,6 +126,8 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         match self.meaning() {
             Some(Meaning::Bool(truth)) => visitor.visit_bool(truth),
             _ if self.is_blank() => visitor.visit_bool(false),
+            // Where nothing else can stand, `True` is no surprise.
+            _ if let Some(truth) = self.node.scalar().and_then(Scalar::in_any_case) => visitor.visit_bool(truth),
             _ => Err(Kind::Bool.into()),
         }
     }

@@ -149,3 +149,24 @@ fn no_slip_of_one_character_breaks_the_loader() {
         }
     }
 }
+
+#[test]
+fn what_was_pasted_from_a_page_is_named() {
+    let files = [
+        "\n```yaml\nname: x\n```\n",
+        "name:\u{a0}x\ncontext: {}\n",
+        "name: x\ncontext:\n  a:\n  \u{a0}\u{a0}b: 1\n",
+        "name: x\ncontext: { a:\u{202f}1 }\n",
+        "name: x\ncontext:\n  a:\n    -\u{a0}1\n",
+        "name: x\ngoals: { g: { achieved: context.a == “b” } }\n",
+    ];
+    assert_snapshot!(files.map(problems).join("\n"), @"");
+    let french = load("name: x\ndescription: 10\u{a0}km\ncontext: { a: 'note:\u{a0}b' }\n").unwrap();
+    assert_eq!((&*french.description, &french.context["a"]), ("10\u{a0}km", &"note:\u{a0}b".into()));
+}
+
+#[test]
+fn a_setting_may_be_true_in_any_case_and_a_fact_may_not() {
+    let read = load("name: x\ncontext: { a: True }\ncapabilities: { c: { repeatable: TRUE } }\n").unwrap();
+    assert_eq!((read.capabilities.get("c").unwrap().repeatable, &read.context["a"]), (Some(true), &"True".into()));
+}
