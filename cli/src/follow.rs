@@ -80,7 +80,7 @@ impl<'a> Follower<'a> {
     /// The last report, and the way to exit if the user asked to stop.
     async fn watch(&mut self, handle: &CaseHandle) -> Result<(Report, Option<Exit>), EngineError> {
         let mut progress = Progress::new(self.driving.quiet);
-        let mut history = handle.history();
+        let mut history = handle.follow();
         let (mut stopped, mut unattended) = (None, Unattended::new(self.is_remote()));
         let report = loop {
             tokio::select! {
@@ -94,7 +94,10 @@ impl<'a> Follower<'a> {
                     None => break handle.outcome().await?,
                 },
                 () = progress.frame_due() => progress.draw(|| history.report()),
-                () = unattended.for_long() => progress.interject(UNATTENDED),
+                () = unattended.for_long() => {
+                    let store = self.store();
+                    progress.interject(&format!("Nothing has happened yet. It needs a `planwright worker` on the same Temporal, with the store {store}."));
+                },
                 exit = self.stops.next() => match stopped.replace(exit) {
                     None => {
                         handle.stop();
@@ -111,9 +114,6 @@ impl<'a> Follower<'a> {
     }
 }
 
-const UNATTENDED: &str =
-    "Nothing has taken the case up yet. It needs a `planwright worker` on the same Temporal and store.";
-
 /// The time since a case was given to Temporal, for as long as nothing has happened to it.
 struct Unattended {
     is_remote: bool,
@@ -126,7 +126,7 @@ impl Unattended {
     }
 
     fn note(&mut self, entry: &Entry) {
-        let has_begun = self.is_remote && entry.event == Event::CaseHandedOver;
+        let has_begun = self.is_remote && matches!(entry.event, Event::CaseHandedOver { .. });
         self.too_long = has_begun.then(|| Instant::now() + Duration::from_secs(5));
     }
 

@@ -109,13 +109,15 @@ impl ModelFlags {
 fn named(name: &str, definition: &Definition) -> Result<ModelSpec, Failure> {
     match definition.models.get(name) {
         Some(declared) => Ok(ModelSpec::clone(declared)),
-        None => name.parse().map_err(|why| match definition.models.is_empty() {
-            true => Failure::usage(why, "write it as in `--model ollama:qwen3:8b`"),
-            false => {
-                let hint = format!("for one of the file's own, {}", suggest(name, definition.models.names()));
-                Failure::usage(why, hint)
-            }
-        }),
+        None => {
+            name.parse::<ModelSpec>().map_err(|why| why.to_string()).map_err(|why| match definition.models.is_empty() {
+                true => Failure::usage(why, "write it as in `--model ollama:qwen3:8b`"),
+                false => {
+                    let hint = format!("for one of the file's own, {}", suggest(name, definition.models.names()));
+                    Failure::usage(why, hint)
+                }
+            })
+        }
     }
 }
 

@@ -3,10 +3,9 @@
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-/// Temporal's SDK would tell of each retry of each call.
+/// Only our own crates are heard. The libraries below them would tell of each retry, and not say what is down.
 pub(crate) fn start() {
-    let wanted = Targets::new().with_default(Level::WARN).with_target("planwright_temporal", Level::INFO);
-    let wanted = wanted.with_target("temporalio", tracing::level_filters::LevelFilter::OFF);
-    let lines = tracing_subscriber::fmt::layer().with_target(false).with_writer(std::io::stderr);
+    let wanted = Targets::new().with_target("planwright", Level::WARN).with_target("planwright_temporal", Level::INFO);
+    let lines = tracing_subscriber::fmt::layer().with_ansi(false).with_target(false).with_writer(std::io::stderr);
     _ = tracing_subscriber::registry().with(lines).with(wanted).try_init();
 }

@@ -13,6 +13,17 @@ use serde_json::Value;
 ///
 /// It is asked again after each model's answer, inside the kernel, so it must be quick and must not block. What it
 /// chooses still passes the checker and the policy.
+///
+/// A function is one:
+///
+/// ```
+/// use planwright_common_spi::Poll;
+///
+/// fn best_once_all_have_spoken(poll: &Poll<'_>) -> Option<usize> {
+///     poll.best().filter(|_| poll.outstanding == 0).map(|best| best.ballot)
+/// }
+/// # let _: &dyn planwright_common_spi::ConsensusRule = &best_once_all_have_spoken;
+/// ```
 pub trait ConsensusRule: Send + Sync {
     /// The position in `poll.ballots` of the proposal to take now. With `None`, the poll goes on; or, if every model
     /// has had its say, `otherwise` applies.
@@ -31,6 +42,16 @@ pub struct Poll<'a> {
     pub settings: &'a Consensus,
 }
 
+/// The ballot that leads a poll.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Leader {
+    /// Its position among the ballots.
+    pub ballot: usize,
+    /// How many agree with it.
+    pub support: usize,
+}
+
 /// One model's valid proposal.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -47,6 +68,7 @@ pub struct Ballot {
 #[non_exhaustive]
 pub enum Suggestion {
     /// To follow a plan.
+    #[non_exhaustive]
     Plan {
         /// The strategy that made it.
         strategy: Option<StrategyId>,
@@ -54,6 +76,7 @@ pub enum Suggestion {
         expansion: Arc<Expansion>,
     },
     /// To act, and then take another turn.
+    #[non_exhaustive]
     Calls {
         /// What it said beside the calls.
         thinking: String,
@@ -90,10 +113,10 @@ impl<'a> Poll<'a> {
         self.ballots.iter().filter(|ballot| ballot.suggestion.agrees_with(suggestion)).count()
     }
 
-    /// The position of the ballot with the most support, and that support. A tie goes to the first.
-    pub fn best(&self) -> Option<(usize, usize)> {
+    /// The ballot with the most support. A tie goes to the first.
+    pub fn best(&self) -> Option<Leader> {
         let supported = self.ballots.iter().map(|ballot| self.support(&ballot.suggestion)).enumerate();
-        supported.min_by_key(|&(_, support)| std::cmp::Reverse(support))
+        supported.map(|(ballot, support)| Leader { ballot, support }).min_by_key(|it| std::cmp::Reverse(it.support))
     }
 }
 
@@ -105,6 +128,16 @@ impl Ballot {
 }
 
 impl Suggestion {
+    /// [`Suggestion::Plan`].
+    pub fn plan(strategy: Option<StrategyId>, expansion: impl Into<Arc<Expansion>>) -> Self {
+        Suggestion::Plan { strategy, expansion: expansion.into() }
+    }
+
+    /// [`Suggestion::Calls`].
+    pub fn calls(thinking: impl Into<String>, calls: Vec<Call>) -> Self {
+        Suggestion::Calls { thinking: thinking.into(), calls }
+    }
+
     /// Whether both would do the same, whatever their wording, ids or key order. Final answers always agree.
     pub fn agrees_with(&self, other: &Suggestion) -> bool {
         match (self, other) {

@@ -1,17 +1,31 @@
 //! The seam for rules that CEL cannot say.
 
-use std::error::Error;
-
 use planwright_engine_api::{AgentName, Capability, Context, GoalName, Rating, StepId};
 use serde_json::Value;
+
+use crate::BoxError;
 
 /// Judges every action just before it runs, whoever proposed it, and again after an approval.
 ///
 /// It runs inside the kernel, so it must be quick and must not block. The strictest of all guards and policy rules
 /// wins. An error or a panic denies the action.
+///
+/// A function that cannot fail is one:
+///
+/// ```
+/// use planwright_common_spi::{Action, Ruling};
+///
+/// fn no_shouting(action: &Action<'_>) -> Ruling {
+///     match action.input["text"].as_str() {
+///         Some(text) if text.ends_with("!!!") => Ruling::Deny("it shouts".into()),
+///         _ => Ruling::Allow,
+///     }
+/// }
+/// # let _: &dyn planwright_common_spi::Guard = &no_shouting;
+/// ```
 pub trait Guard: Send + Sync {
     /// What it has to say about one action.
-    fn judge(&self, action: &Action<'_>) -> Result<Ruling, Box<dyn Error + Send + Sync>>;
+    fn judge(&self, action: &Action<'_>) -> Result<Ruling, BoxError>;
 }
 
 /// An action that is about to run.
@@ -61,7 +75,7 @@ impl<'a> Action<'a> {
 }
 
 impl<F: Fn(&Action<'_>) -> Ruling + Send + Sync> Guard for F {
-    fn judge(&self, action: &Action<'_>) -> Result<Ruling, Box<dyn Error + Send + Sync>> {
+    fn judge(&self, action: &Action<'_>) -> Result<Ruling, BoxError> {
         Ok(self(action))
     }
 }

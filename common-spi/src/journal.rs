@@ -12,6 +12,24 @@ use crate::{Backlog, CaseStatus, CaseSummary, Listing, MemoryStore};
 /// Events and letters are opaque text without line breaks. A case's events are numbered from 1. Every method may be
 /// called from many tasks and many processes at once. Whatever a call has confirmed survives a crash, and every later
 /// call sees it. `testing::check_journal` holds a store to this contract.
+///
+/// The runtime's `VolatileJournal` is a whole one to start from. A driver uses it like this:
+///
+/// ```
+/// use planwright_common_spi::{CaseStatus, Commit, Journal, JournalError};
+/// use planwright_engine_api::{CaseId, Timestamp};
+///
+/// async fn answer_letters(journal: &dyn Journal, case: &CaseId, now: Timestamp) -> Result<(), JournalError> {
+///     let claim = journal.claim(case).await?;
+///     let mut stored = journal.read(case, 0).await?.len() as u64;
+///     for letter in journal.letters(Some(case)).await? {
+///         let commit = Commit::new("orders", stored, vec![letter.text], CaseStatus::Waiting, now);
+///         journal.append(&claim, commit.consuming(vec![letter.number])).await?;
+///         stored += 1;
+///     }
+///     Ok(())
+/// }
+/// ```
 #[async_trait]
 pub trait Journal: Send + Sync {
     /// Takes the sole right to append to a case, which need not exist yet.
@@ -148,6 +166,7 @@ impl Commit {
 
 /// A message that waits in a case's mailbox.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Letter {
     /// The case that it is for.
     pub case: CaseId,
@@ -155,6 +174,13 @@ pub struct Letter {
     pub number: u64,
     /// What was posted.
     pub text: String,
+}
+
+impl Letter {
+    /// The letter of this number.
+    pub fn new(case: impl Into<CaseId>, number: u64, text: impl Into<String>) -> Self {
+        Letter { case: case.into(), number, text: text.into() }
+    }
 }
 
 /// Why a journal did not do what it was asked, sorted by remedy.

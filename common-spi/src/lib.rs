@@ -34,7 +34,7 @@ pub mod testing;
 mod worker;
 
 pub use async_trait::async_trait;
-pub use consensus::{Ballot, Call, ConsensusRule, Poll, Suggestion};
+pub use consensus::{Ballot, Call, ConsensusRule, Leader, Poll, Suggestion};
 pub use guard::{Action, Guard, Ruling};
 pub use journal::{Claim, Commit, Doorbell, Journal, JournalError, Letter};
 pub use memory::{Embedder, Match, MemoryError, MemoryStore, Query, Selection};
@@ -51,4 +51,7 @@ pub use risk::RiskClassifier;
 pub use routing::{Assessment, Candidate, RoutingSignal, WorkerRecord};
 pub use summary::{Backlog, CaseStatus, CaseSummary, Listing};
 pub use tokio_util::sync::CancellationToken;
-pub use worker::{Job, WithEnv, WorkError, Worker, WorkerFactory};
+pub use worker::{Job, LastWords, WithEnv, WorkError, Worker, WorkerFactory};
+
+/// Any error. `?` makes one of another error, and `.into()` of a text.
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;

@@ -10,6 +10,20 @@ use planwright_engine_api::{Embedding, Memory, Note, NoteId, NoteKind, Rememberi
 /// Every method may be called from many tasks and many processes at once. Whatever a call has confirmed survives a
 /// crash, and every later call sees it. A case records what it reads, and goes on with a warning if a call fails.
 /// `testing::check_memory` holds a store to this contract.
+///
+/// The runtime's `VolatileMemory` is a whole one in a page. A store scores the words, and leaves the rest to the query:
+///
+/// ```
+/// use planwright_common_spi::{Match, Query};
+/// use planwright_engine_api::{Note, keywords};
+///
+/// fn search(notes: &[Note], query: &Query) -> Vec<Match> {
+///     let cue = keywords(&query.cue);
+///     let shared = |note: &Note| keywords(&note.text).iter().filter(|word| cue.contains(*word)).count() as f64;
+///     let shelved = notes.iter().filter(|note| note.shelf == query.shelf);
+///     query.best(shelved.map(|note| (note.clone(), shared(note))).collect())
+/// }
+/// ```
 #[async_trait]
 pub trait MemoryStore: Send + Sync {
     /// Keeps all of these or none, each in place of any note of its id.
@@ -29,6 +43,22 @@ pub trait MemoryStore: Send + Sync {
 }
 
 /// Says what texts mean, so that memories are also found when they share no word with a cue.
+///
+/// ```
+/// use planwright_common_spi::{Embedder, MemoryError, async_trait};
+/// use planwright_engine_api::Embedding;
+///
+/// /// Texts with the same letters mean the same to it.
+/// struct Letters;
+///
+/// #[async_trait]
+/// impl Embedder for Letters {
+///     async fn embed(&self, texts: &[&str]) -> Result<Vec<Embedding>, MemoryError> {
+///         let counts = |text: &str| Vec::from_iter(('a'..='z').map(|letter| text.matches(letter).count() as f32));
+///         Ok(texts.iter().map(|text| Embedding::new("letters", counts(text))).collect())
+///     }
+/// }
+/// ```
 #[async_trait]
 pub trait Embedder: Send + Sync {
     /// One embedding for each text, in order.
@@ -64,6 +94,20 @@ pub struct Match {
     pub note: Note,
     /// Its relevance, times the weighted sum of 1, its recency and its importance.
     pub score: f64,
+}
+
+impl Match {
+    /// For a store that scores notes by itself, and not with [`Query::best`].
+    pub fn new(note: Note, score: f64) -> Self {
+        Match { note, score }
+    }
+}
+
+#[async_trait]
+impl<E: Embedder + ?Sized> Embedder for Arc<E> {
+    async fn embed(&self, texts: &[&str]) -> Result<Vec<Embedding>, MemoryError> {
+        (**self).embed(texts).await
+    }
 }
 
 /// Some of a store's notes: those that fit every part that is set.

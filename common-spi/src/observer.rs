@@ -11,6 +11,19 @@ use crate::{ModelReply, ModelRequest};
 ///
 /// It is called by the case's driver, so it must not block. It hears of nothing twice, and a crash may cost it the
 /// spans of one commit.
+///
+/// A function is one:
+///
+/// ```
+/// use planwright_common_spi::{Ending, Span};
+///
+/// fn log_failures(span: &Span) {
+///     if let Ending::Failed(error) = &span.ending {
+///         eprintln!("in the case {}: {error}", span.case);
+///     }
+/// }
+/// # let _: &dyn planwright_common_spi::Observer = &log_failures;
+/// ```
 pub trait Observer: Send + Sync {
     /// Takes note of one span. Those inside it have come before, to this process or to another.
     fn observe(&self, span: &Span);
@@ -71,6 +84,7 @@ pub enum Activity {
 
 /// How a span ended.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Ending {
     /// It did what it was for.
     Completed,

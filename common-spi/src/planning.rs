@@ -16,6 +16,26 @@ use crate::Model;
 /// A strategy only proposes: the engine checks its plan before any of it runs. It may be dropped at any `await`, when
 /// `planning_timeout` passes, so a long search must yield now and then. If the process dies before the answer is
 /// recorded it is asked again, so it must not change the world.
+///
+/// ```
+/// use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy, async_trait};
+/// use planwright_engine_api::{DagPlan, PlanNode};
+///
+/// /// Does the capability that has the goal's name.
+/// struct Namesake;
+///
+/// #[async_trait]
+/// impl DecompositionStrategy for Namesake {
+///     fn applies(&self, request: &DecompositionRequest) -> bool {
+///         request.definition.capabilities.get(&request.goal.name).is_some()
+///     }
+///
+///     async fn decompose(&self, request: &DecompositionRequest) -> Decomposition {
+///         let plan = DagPlan::from_nodes(vec![PlanNode::leaf("only", request.goal.name.as_str())]);
+///         plan.map_or_else(|defects| Decomposition::no_plan(defects.to_string()), Into::into)
+///     }
+/// }
+/// ```
 #[async_trait]
 pub trait DecompositionStrategy: Send + Sync {
     /// Whether it has anything to work with. Goals that name no strategy get those that apply.
@@ -33,6 +53,23 @@ pub trait DecompositionStrategy: Send + Sync {
 }
 
 /// One way of mending a plan, under the same contract as [`DecompositionStrategy`].
+///
+/// ```
+/// use planwright_common_spi::{Decomposition, DecompositionRequest, PlanRevisionStrategy, async_trait};
+/// use planwright_engine_api::{AdaptationCause, AdaptationContext, DagPlan, PlanNode};
+///
+/// struct CallForHelp;
+///
+/// #[async_trait]
+/// impl PlanRevisionStrategy for CallForHelp {
+///     async fn revise(&self, _: &DecompositionRequest, adaptation: &AdaptationContext) -> Decomposition {
+///         match (&adaptation.cause, DagPlan::from_nodes(vec![PlanNode::leaf("help", "page-operator")])) {
+///             (AdaptationCause::StepFailed(_), Ok(plan)) => plan.into(),
+///             _ => Decomposition::no_plan("nobody need be called"),
+///         }
+///     }
+/// }
+/// ```
 #[async_trait]
 pub trait PlanRevisionStrategy: Send + Sync {
     /// The steps that should take the place of what remains of `adaptation.plan`.
@@ -46,6 +83,29 @@ pub trait PlanRevisionStrategy: Send + Sync {
 ///
 /// The engine calls it for each active goal of each agent when a case starts, side by side and each under its own
 /// timeout; for each task that was left until it is ready; and for each revision.
+///
+/// ```
+/// use planwright_common_spi::{Decomposed, Decomposition, DecompositionRequest, GoalDecomposer, async_trait};
+/// use planwright_engine_api::{AdaptationContext, StrategyId};
+///
+/// /// Plans as another does, and gives up at the first failure.
+/// struct NoSecondTry<D>(D);
+///
+/// #[async_trait]
+/// impl<D: GoalDecomposer> GoalDecomposer for NoSecondTry<D> {
+///     fn strategies(&self) -> Vec<StrategyId> {
+///         self.0.strategies()
+///     }
+///
+///     async fn decompose(&self, request: &DecompositionRequest) -> Decomposed {
+///         self.0.decompose(request).await
+///     }
+///
+///     async fn revise(&self, _: &DecompositionRequest, _: &AdaptationContext) -> Decomposed {
+///         Decomposition::no_plan("plans are not revised here").into()
+///     }
+/// }
+/// ```
 #[async_trait]
 pub trait GoalDecomposer: Send + Sync {
     /// The ids that a definition may name under `strategy`.

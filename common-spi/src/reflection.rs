@@ -5,27 +5,52 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use planwright_engine_api::{Definition, Fact, Goal, GoalName, Memory, Mind};
 
-use crate::Model;
+use crate::{BoxError, Model};
 
 /// One way of drawing insights from what an agent has lived through.
 ///
 /// It is under the same contract as a [`DecompositionStrategy`](crate::DecompositionStrategy): it has
 /// `planning_timeout`, may be asked again after a crash, and must not change the world. An error is recorded, and costs
 /// the agent only that reflection.
+///
+/// A function is one:
+///
+/// ```
+/// use planwright_common_spi::{BoxError, Insight, ReflectionRequest};
+///
+/// fn notice_failures(request: &ReflectionRequest) -> Result<Vec<Insight>, BoxError> {
+///     let failures = request.fresh.iter().filter(|memory| memory.text.contains("failed")).count();
+///     Ok(Vec::from_iter((failures > 2).then(|| Insight::new("Things keep going wrong."))))
+/// }
+/// # let _: &dyn planwright_common_spi::ReflectionStrategy = &notice_failures;
+/// ```
 #[async_trait]
 pub trait ReflectionStrategy: Send + Sync {
     /// What the agent now understands, which may be nothing new.
-    async fn reflect(&self, request: &ReflectionRequest) -> Result<Vec<Insight>, String>;
+    async fn reflect(&self, request: &ReflectionRequest) -> Result<Vec<Insight>, BoxError>;
 }
 
 /// One way of deciding what an agent should want, under the same contract as [`ReflectionStrategy`].
 ///
 /// It only proposes. The engine checks each goal, keeps it within the agent's `capabilities`, and holds the agent to
 /// its `max_goals`, `new_goals` and `cooldown`, taking the most urgent first.
+///
+/// A function is one:
+///
+/// ```
+/// use planwright_common_spi::{BoxError, GoalChange, Insight, ReflectionRequest};
+/// use planwright_engine_api::Goal;
+///
+/// fn look_into(_: &ReflectionRequest, insights: &[Insight]) -> Result<Vec<GoalChange>, BoxError> {
+///     let gravest = insights.iter().max_by_key(|insight| insight.importance);
+///     Ok(Vec::from_iter(gravest.map(|it| GoalChange::Form(Goal::new("look-into", format!("Find out why: {}", it.text))))))
+/// }
+/// # let _: &dyn planwright_common_spi::GoalFormationStrategy = &look_into;
+/// ```
 #[async_trait]
 pub trait GoalFormationStrategy: Send + Sync {
     /// The changes to the agent's goals that these insights call for.
-    async fn form(&self, request: &ReflectionRequest, insights: &[Insight]) -> Result<Vec<GoalChange>, String>;
+    async fn form(&self, request: &ReflectionRequest, insights: &[Insight]) -> Result<Vec<GoalChange>, BoxError>;
 }
 
 /// An agent that has stopped to think.
@@ -68,6 +93,7 @@ pub enum GoalChange {
     /// End a goal as achieved. That is refused for one that stands, or whose `achieved` does not hold.
     Achieve(GoalName),
     /// Give a goal up. What can be undone of it is undone.
+    #[non_exhaustive]
     Abandon {
         /// The goal.
         goal: GoalName,
@@ -104,6 +130,11 @@ impl Insight {
 }
 
 impl GoalChange {
+    /// [`GoalChange::Abandon`].
+    pub fn abandon(goal: impl Into<GoalName>, reason: impl Into<String>) -> Self {
+        GoalChange::Abandon { goal: goal.into(), reason: reason.into() }
+    }
+
     /// The goal that it concerns.
     pub fn goal(&self) -> &GoalName {
         match self {
@@ -114,8 +145,8 @@ impl GoalChange {
 }
 
 #[async_trait]
-impl<F: Fn(&ReflectionRequest) -> Result<Vec<Insight>, String> + Send + Sync> ReflectionStrategy for F {
-    async fn reflect(&self, request: &ReflectionRequest) -> Result<Vec<Insight>, String> {
+impl<F: Fn(&ReflectionRequest) -> Result<Vec<Insight>, BoxError> + Send + Sync> ReflectionStrategy for F {
+    async fn reflect(&self, request: &ReflectionRequest) -> Result<Vec<Insight>, BoxError> {
         self(request)
     }
 }
@@ -123,9 +154,9 @@ impl<F: Fn(&ReflectionRequest) -> Result<Vec<Insight>, String> + Send + Sync> Re
 #[async_trait]
 impl<F> GoalFormationStrategy for F
 where
-    F: Fn(&ReflectionRequest, &[Insight]) -> Result<Vec<GoalChange>, String> + Send + Sync,
+    F: Fn(&ReflectionRequest, &[Insight]) -> Result<Vec<GoalChange>, BoxError> + Send + Sync,
 {
-    async fn form(&self, request: &ReflectionRequest, insights: &[Insight]) -> Result<Vec<GoalChange>, String> {
+    async fn form(&self, request: &ReflectionRequest, insights: &[Insight]) -> Result<Vec<GoalChange>, BoxError> {
         self(request, insights)
     }
 }

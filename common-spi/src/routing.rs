@@ -11,6 +11,20 @@ use crate::Action;
 /// One consideration in the choice of a worker. The definition's `routing.weights` say how much it counts.
 ///
 /// It runs inside the kernel, so it must be quick and must not block. A panic, or a score outside 0 to 1, escalates.
+///
+/// A function is one:
+///
+/// ```
+/// use planwright_common_spi::{Action, Assessment, Candidate};
+///
+/// fn not_their_own(action: &Action<'_>, candidate: &Candidate) -> Assessment {
+///     match action.input["author"] == candidate.name.as_str() {
+///         true => Assessment::Exclude("nobody reviews their own work".into()),
+///         false => Assessment::Abstain,
+///     }
+/// }
+/// # let _: &dyn planwright_common_spi::RoutingSignal = &not_their_own;
+/// ```
 pub trait RoutingSignal: Send + Sync {
     /// What it has to say about giving this action to this candidate.
     fn assess(&self, action: &Action<'_>, candidate: &Candidate) -> Assessment;
@@ -19,6 +33,7 @@ pub trait RoutingSignal: Send + Sync {
 /// What a routing signal says of one candidate. It is a stored format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Assessment {
     /// They fit this well, from 0 to 1.
     Score(f64),

@@ -2,12 +2,13 @@
 
 use std::{fmt, ops::Range, str::FromStr};
 
-use planwright_engine_api::{CaseId, Timestamp};
+use planwright_engine_api::{CaseId, ParseError, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What a store knows of a case without reading its events.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct CaseSummary {
     /// The case.
     pub id: CaseId,
@@ -24,6 +25,31 @@ pub struct CaseSummary {
     pub started: Timestamp,
     /// The time of its last commit.
     pub updated: Timestamp,
+}
+
+impl CaseSummary {
+    /// Of a case that nobody drives, and that has not changed since it started.
+    pub fn new(
+        id: impl Into<CaseId>,
+        number: u64,
+        name: impl Into<String>,
+        status: CaseStatus,
+        started: Timestamp,
+    ) -> Self {
+        CaseSummary { id: id.into(), number, name: name.into(), status, driven: false, started, updated: started }
+    }
+
+    /// Sets the time of its last commit.
+    #[must_use]
+    pub fn updated(self, updated: Timestamp) -> Self {
+        CaseSummary { updated, ..self }
+    }
+
+    /// Says whether a live process holds its claim.
+    #[must_use]
+    pub fn driven(self, driven: bool) -> Self {
+        CaseSummary { driven, ..self }
+    }
 }
 
 /// Which cases to list. Each field that is set must match.
@@ -114,11 +140,19 @@ impl Listing {
 
 /// The cases that need a driver, at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Backlog {
     /// Those that are [due](crate::Commit::due) by now or have letters, and that no live process drives. Oldest first.
     pub cases: Vec<CaseSummary>,
     /// The earliest later time at which one is due.
     pub next: Option<Timestamp>,
+}
+
+impl Backlog {
+    /// These cases now, and perhaps another later.
+    pub fn new(cases: Vec<CaseSummary>, next: Option<Timestamp>) -> Self {
+        Backlog { cases, next }
+    }
 }
 
 /// Where a case stands.
@@ -165,9 +199,9 @@ impl fmt::Display for CaseStatus {
 }
 
 impl FromStr for CaseStatus {
-    type Err = serde::de::value::Error;
+    type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        CaseStatus::deserialize(serde::de::value::StrDeserializer::new(text))
+        CaseStatus::deserialize(&serde_json::Value::from(text)).map_err(ParseError::new)
     }
 }

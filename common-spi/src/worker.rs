@@ -15,12 +15,27 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use crate::Model;
+use crate::{BoxError, Model};
 
 /// Does the actions of one capability.
 ///
 /// A worker is called only after the request is durable. It never retries by itself: it says how it failed, and the
 /// engine decides. The future is dropped when the attempt times out or its driver stops, and must then stop working.
+///
+/// ```
+/// use planwright_common_spi::{Job, WorkError, Worker, async_trait};
+/// use serde_json::{Value, json};
+///
+/// struct Measure;
+///
+/// #[async_trait]
+/// impl Worker for Measure {
+///     async fn work(&self, job: Job) -> Result<Value, WorkError> {
+///         let path = job.input["path"].as_str().ok_or(WorkError::failed("there is no `path`"))?;
+///         Ok(json!({ "bytes": std::fs::metadata(path)?.len() }))
+///     }
+/// }
+/// ```
 #[async_trait]
 pub trait Worker: Send + Sync {
     /// Makes one attempt, and answers the output.
@@ -28,6 +43,24 @@ pub trait Worker: Send + Sync {
 }
 
 /// Builds the workers that a definition declares as data.
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use planwright_common_spi::{BoxError, Worker, WorkerFactory};
+/// use planwright_engine_api::{Capability, Definition, WorkerSpec};
+///
+/// struct NoCommands<F>(F);
+///
+/// impl<F: WorkerFactory> WorkerFactory for NoCommands<F> {
+///     fn build(&self, spec: &WorkerSpec, of: &Capability, within: &Definition) -> Result<Arc<dyn Worker>, BoxError> {
+///         match spec {
+///             WorkerSpec::Command { .. } => Err("this service runs no commands".into()),
+///             _ => self.0.build(spec, of, within),
+///         }
+///     }
+/// }
+/// ```
 pub trait WorkerFactory: Send + Sync {
     /// The worker for `spec`, or why there can be none. It must be quick, and change nothing.
     fn build(
@@ -35,7 +68,7 @@ pub trait WorkerFactory: Send + Sync {
         spec: &WorkerSpec,
         capability: &Capability,
         definition: &Definition,
-    ) -> Result<Arc<dyn Worker>, String>;
+    ) -> Result<Arc<dyn Worker>, BoxError>;
 }
 
 /// One attempt at one action.
@@ -74,7 +107,30 @@ pub struct Job {
     /// stop with the worker's future, and for a worker that is let finish but can leave off sooner.
     pub cancellation: CancellationToken,
     /// What the worker knows of why it is late. If it sets this, even as its future is dropped, a timeout tells of it.
-    pub last_words: Arc<OnceLock<String>>,
+    pub last_words: LastWords,
+}
+
+/// A place for one remark, which its clones share.
+#[derive(Clone, Debug, Default)]
+pub struct LastWords(Arc<OnceLock<String>>);
+
+impl LastWords {
+    /// Leaves the remark, unless there is one.
+    pub fn set(&self, words: impl Into<String>) {
+        _ = self.0.set(words.into());
+    }
+
+    /// The remark.
+    pub fn get(&self) -> Option<&str> {
+        self.0.get().map(String::as_str)
+    }
+}
+
+#[async_trait]
+impl<W: Worker + ?Sized> Worker for Arc<W> {
+    async fn work(&self, job: Job) -> Result<Value, WorkError> {
+        (**self).work(job).await
+    }
 }
 
 impl Job {
@@ -96,7 +152,7 @@ impl Job {
             state: Arc::default(),
             model: None,
             cancellation: CancellationToken::new(),
-            last_words: Arc::default(),
+            last_words: LastWords::default(),
         }
     }
 
@@ -121,6 +177,7 @@ impl Scope for Given<'_> {
 
 /// A scope that also has `env`: the variables of this process, each read when it is named.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct WithEnv<S>(pub S);
 
 impl<S: Scope> Scope for WithEnv<S> {

@@ -23,19 +23,29 @@ pub enum AdaptationCause {
     /// The plan ran to its end, and the goal is still not achieved.
     GoalUnmet(GoalUnmet),
     /// Something that only the caller knows about.
-    Custom {
-        /// What sort of thing happened.
-        kind: String,
-        /// Its details.
-        data: Value,
-    },
+    Custom(CustomCause),
+}
+
+/// A cause that Planwright did not foresee.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct CustomCause {
+    /// What sort of thing happened.
+    pub kind: String,
+    /// Its details.
+    pub data: Value,
 }
 
 impl AdaptationCause {
+    /// [`AdaptationCause::Custom`].
+    pub fn custom(kind: impl Into<String>, data: impl Into<Value>) -> Self {
+        Self::Custom(CustomCause { kind: kind.into(), data: data.into() })
+    }
+
     /// Whether the plan cannot go on as it is. After any other cause it may be kept.
     pub fn is_setback(&self) -> bool {
         match self {
-            Self::StepFailed(_) | Self::ActionFailed(_) | Self::GoalUnmet(_) | Self::Custom { .. } => true,
+            Self::StepFailed(_) | Self::ActionFailed(_) | Self::GoalUnmet(_) | Self::Custom(_) => true,
             Self::StepCompleted(_) | Self::Reflection(_) => false,
         }
     }
@@ -236,7 +246,7 @@ impl fmt::Display for AdaptationCause {
             Self::ActionFailed(ActionFailure { capability, error, .. }) => write!(f, "`{capability}` failed: {error}"),
             Self::Reflection(Reflection { insights }) => write!(f, "on reflection: {}", insights.join("; ")),
             Self::GoalUnmet(GoalUnmet { reason, .. }) => write!(f, "the plan ran to its end, but {reason}"),
-            Self::Custom { kind, data } => write!(f, "{kind}: {data}"),
+            Self::Custom(CustomCause { kind, data }) => write!(f, "{kind}: {data}"),
         }
     }
 }

@@ -32,6 +32,18 @@ macro_rules! ids {
             }
         }
 
+        impl From<&String> for $name {
+            fn from(name: &String) -> Self {
+                name.as_str().into()
+            }
+        }
+
+        impl AsRef<str> for $name {
+            fn as_ref(&self) -> &str {
+                &self.0
+            }
+        }
+
         impl From<&$name> for $name {
             fn from(name: &$name) -> Self {
                 name.clone()

@@ -25,6 +25,7 @@ mod expression;
 mod fact;
 mod id;
 mod mind;
+mod parse_error;
 mod path;
 mod plan;
 mod schema;
@@ -32,8 +33,8 @@ mod size;
 mod time;
 
 pub use adaptation::{
-    ActionFailure, AdaptationCause, AdaptationContext, ErrorKind, FinishedStep, GoalUnmet, Reflection, StepError,
-    StepFailure,
+    ActionFailure, AdaptationCause, AdaptationContext, CustomCause, ErrorKind, FinishedStep, GoalUnmet, Reflection,
+    StepError, StepFailure,
 };
 pub use check::{PlanCheck, Position, Problem, ProblemCode, nearest, slips};
 pub use context::Context;
@@ -44,7 +45,7 @@ pub use definition::{
     SignalSpec, Step, Task, Urgency, Wait, WorkerScope, WorkerSpec,
 };
 pub use expression::{
-    Bound, EvalError, Expression, Lookup, Prediction, Reference, Scope, Template, TemplateMap, Variable,
+    BoundScope, EvalError, Expression, Lookup, Prediction, Reference, Scope, Template, TemplateMap, Variable,
     with_whole_numbers,
 };
 pub use fact::Fact;
@@ -56,6 +57,7 @@ pub use mind::{
     Embedding, Fate, Memories, Memory, MentalFunction, Mind, Note, NoteKind, Outline, OutlineStep, Personality,
     Profile, Remembering, Shelf, Trust, keywords, stems,
 };
+pub use parse_error::ParseError;
 pub use path::{Path, Segment};
 pub use plan::{
     Assumption, BranchingPlan, CompoundTask, DagPlan, Defect, Defects, Expansion, Flow, Intent, Join, LeafTask,
@@ -63,4 +65,4 @@ pub use plan::{
 };
 pub use schema::{Schema, Violation};
 pub use size::{Excess, MAX_VALUE_DEPTH, nests_too_deep};
-pub use time::{Period, PeriodError, Timestamp};
+pub use time::{Period, Timestamp};

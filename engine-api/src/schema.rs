@@ -76,6 +76,7 @@ impl Schema {
     }
 
     /// The violations that stand whatever the unknown parts of a value turn out to be.
+    #[doc(hidden)]
     pub fn certain_violations(&self, prediction: &Prediction) -> Vec<Violation> {
         self.judge(&prediction.value, &prediction.unknown)
     }

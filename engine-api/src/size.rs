@@ -22,6 +22,7 @@ const MAX_STEPS: usize = 250_000;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Excess {
     /// Lists and maps inside each other.
     #[error("nests more than {MAX_VALUE_DEPTH} levels deep")]
@@ -55,6 +56,7 @@ impl Excess {
 }
 
 /// Whether a value nests deeper than [`MAX_VALUE_DEPTH`].
+#[doc(hidden)]
 pub fn nests_too_deep(value: &Value) -> bool {
     fn exceeds(value: &Value, levels: usize) -> bool {
         match value {

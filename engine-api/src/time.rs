@@ -11,14 +11,11 @@ use std::{
 use schemars::{JsonSchema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::ParseError;
+
 /// A length of time, written as `250ms`, `30s`, `1h30m`, `3d` or a number of seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Period(Duration);
-
-/// Text that is not a [`Period`].
-#[derive(Debug, thiserror::Error)]
-#[error("`{0}` is not a duration such as `250ms`, `30s`, `5m`, `2h`, `3d` or a number of seconds")]
-pub struct PeriodError(String);
 
 impl Period {
     /// Longer periods are cut to this, so that adding one to a clock cannot overflow.
@@ -37,15 +34,16 @@ impl From<Duration> for Period {
 }
 
 impl FromStr for Period {
-    type Err = PeriodError;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Self, PeriodError> {
+    fn from_str(text: &str) -> Result<Self, ParseError> {
         let duration = match text.trim().parse() {
             Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
             // `5M` would be five months, which nobody who writes it means.
             Err(_) => humantime::parse_duration(&text.to_lowercase()).ok(),
         };
-        duration.map(Period::from).ok_or_else(|| PeriodError(text.to_owned()))
+        const WANTED: &str = "a duration such as `250ms`, `30s`, `5m`, `2h`, `3d` or a number of seconds";
+        duration.map(Period::from).ok_or_else(|| ParseError::new(format_args!("`{text}` is not {WANTED}")))
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::{path::Path, sync::Arc, time::Duration};
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use planwright_adapters::{HttpModel, Sqlite};
 use planwright_common_spi::async_trait;
 use planwright_runtime::{
@@ -69,7 +69,7 @@ pub(crate) fn model(named: Option<String>) -> Result<Arc<dyn Model>> {
     }
 
     let Some(name) = named else { return Ok(Arc::new(Script)) };
-    Ok(Arc::new(name.parse().and_then(|spec| HttpModel::new(&spec)).map_err(Error::msg)?))
+    Ok(Arc::new(HttpModel::new(&name.parse()?)?))
 }
 
 pub(crate) async fn handle(engine: &Engine, ticket: &str) -> Result<String> {

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use async_trait::async_trait;
 use clap::Parser;
 use planwright_adapters::HttpModel;
@@ -81,7 +81,7 @@ impl Flags {
         let model: Arc<dyn Model> = match self.model.clone() {
             Some(mut spec) => {
                 (spec.url, spec.key_env) = (self.model_url.clone(), self.model_key_env.clone());
-                Arc::new(HttpModel::new(&spec).map_err(Error::msg)?)
+                Arc::new(HttpModel::new(&spec)?)
             }
             None => Arc::new(script),
         };

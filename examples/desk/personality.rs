@@ -35,7 +35,8 @@ pub(crate) fn engine(plasticity: f64, model: impl Model + 'static) -> Result<Eng
         .capability(Capability::new("audit", "Check an invoice.").demands(Personality::new([(Te, 0.6), (Si, 0.4)])))
         .capability(Capability::new("soothe", "Ring an angry customer.").demands(tact()))
         .capability(Capability::new("greet", "Open a chat.").named_worker("ada", greeting));
-    let mut builder = Engine::builder().definition(definition).workers(StandardWorkers::new()).model("main", model);
+    let mut builder =
+        Engine::builder().definition(definition).worker_factory(StandardWorkers::new()).model("main", model);
     for name in ["ada", "ben"] {
         builder = builder.named_worker("audit", name, worker_fn(async || Ok("it adds up")));
         builder = builder.named_worker("soothe", name, worker_fn(ring));

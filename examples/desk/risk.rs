@@ -1,16 +1,13 @@
 //! Four refunds through one capability. Classifiers rate each from its real input: the strictest wins, one that fails
 //! holds the refund, and a critical one needs two of the three leads.
 
-use std::{
-    error::Error,
-    io::{Write, stdout},
-};
+use std::io::{Write, stdout};
 
 use anyhow::{Context, Result};
 use desk::{INES, JONAS, MEI};
 use planwright_runtime::{
-    Action, Answer, Capability, Classifier, Definition, Engine, EngineBuilder, EngineError, Event, Goal, Rating, Reply,
-    Report, Rule, Step,
+    Action, Answer, BoxError, Capability, Classifier, Definition, Engine, EngineBuilder, EngineError, Event, Goal,
+    Rating, Reply, Report, Rule, Step,
 };
 
 /// The third name is mistyped.
@@ -42,7 +39,7 @@ pub(crate) fn wary() -> Result<Engine> {
     Ok(builder(definition).classifier("fraud", fraud).build()?)
 }
 
-fn fraud(action: &Action<'_>) -> Result<Option<(Rating, String)>, Box<dyn Error + Send + Sync>> {
+fn fraud(action: &Action<'_>) -> Result<Option<(Rating, String)>, BoxError> {
     let account = CHARGEBACKS.iter().find(|(name, _)| action.input["to"] == *name);
     let (_, chargebacks) = account.ok_or("there is no such account")?;
     let rating = if *chargebacks > 2 { Rating::High } else { Rating::Low };

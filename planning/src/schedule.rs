@@ -70,7 +70,7 @@ impl<F: Copy + Eq + Hash> Schedule<F> {
     pub(crate) fn push(&mut self, node: PlanNode, awaited: BTreeSet<usize>) {
         let awaited = match self.dispatch {
             Dispatch::Sequential => BTreeSet::from_iter(self.nodes.len().checked_sub(1)),
-            Dispatch::Parallel => awaited,
+            _ => awaited,
         };
         let node = node.after(awaited.into_iter().map(|position| self.nodes[position].id.clone()));
         self.nodes.push(node);

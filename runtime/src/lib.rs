@@ -27,7 +27,7 @@
 //! # }
 //! ```
 //!
-//! [`Engine`] is the way in, a [`Scene`] is the way in for a game, and [`kernel`] is the pure core that they drive. The
+//! [`Engine`] is the way in, and a [`Scene`] is the way in for a game. The
 //! vocabulary of `planwright-engine-api` and the traits of `planwright-common-spi` are re-exported here.
 //!
 //! The feature `planning`, which is on by default, supplies the default [`GoalDecomposer`]. Without it, an engine runs
@@ -36,9 +36,10 @@
 mod driver;
 mod engine;
 mod json_turns;
+#[doc(hidden)]
 pub mod kernel;
-mod memory_journal;
 mod record;
+mod volatile_journal;
 mod volatile_memory;
 mod worker_fn;
 
@@ -49,14 +50,14 @@ pub use engine::{
 pub use kernel::why::{Chain, ChainLink, LinkKind};
 pub use kernel::{
     Act, AgentReport, Answer, Cancel, Change, Diff, DiffLine, Event, ExternalSignal, Foreseen, ForeseenVerdict,
-    GoalReport, GoalStatus, Message, MessageReport, Observation, Opinion, Percept, Ranked, Rated, Recollection,
-    Refusal, Reply, ReplyPart, Report, Say, Setbacks, StepKind, StepReport, StepStatus, TaskOffer, Ticket, Usage,
-    Waiting, WaitingKind,
+    GoalReport, GoalStatus, ItemId, MadeWrite, Message, MessageReport, ModelCall, Observation, Opinion, Percept,
+    Ranked, Rated, Recollection, Refusal, Reply, ReplyKind, ReplyPart, Report, Say, Setbacks, StepKind, StepReport,
+    StepStatus, TaskOffer, Ticket, Usage, Vote, Waiting, WaitingKind,
 };
-pub use memory_journal::MemoryJournal;
 pub use planwright_common_spi::*;
 pub use planwright_engine_api::*;
 #[cfg(feature = "planning")]
 pub use planwright_planning::*;
+pub use volatile_journal::VolatileJournal;
 pub use volatile_memory::VolatileMemory;
 pub use worker_fn::{WorkerFn, worker_fn};

@@ -31,6 +31,8 @@ struct Head {
 pub(crate) enum Fault {
     #[error("is of format {0}, and this release reads up to {FORMAT}; use a newer release")]
     Newer(u32),
+    #[error("has something that this release does not know ({0}); use a newer release")]
+    Unknown(String),
     #[error("is damaged ({0})")]
     Damaged(String),
 }
@@ -109,15 +111,19 @@ pub(crate) async fn load(journal: &dyn Journal, case: &CaseId) -> Result<State, 
 impl Fault {
     fn in_store(self, what: &str) -> JournalError {
         match self {
-            Fault::Newer(_) => JournalError::NewerFormat(format!("{what} {self}")),
+            Fault::Newer(_) | Fault::Unknown(_) => JournalError::NewerFormat(format!("{what} {self}")),
             Fault::Damaged(_) => JournalError::Corrupt(format!("{what} {self}; restore the store from a copy")),
         }
     }
 }
 
 impl From<serde_json::Error> for Fault {
-    /// A record is one line, so serde's "line 1" would only mislead.
+    /// A later release may add events and keys to a format. A record is one line, so serde's "line 1" would only mislead.
     fn from(error: serde_json::Error) -> Self {
-        Fault::Damaged(error.to_string().replace(" at line 1 column ", " at column "))
+        let said = error.to_string().replace(" at line 1 column ", " at column ");
+        match said.split_once(", expected").filter(|(what, _)| what.starts_with("unknown ")) {
+            Some((what, _)) => Fault::Unknown(what.to_owned()),
+            None => Fault::Damaged(said),
+        }
     }
 }

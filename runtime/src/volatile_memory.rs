@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use planwright_common_spi::{Match, MemoryError, MemoryStore, Query, Selection};
 use planwright_engine_api::{Note, NoteId, Shelf, Timestamp, keywords};
 
-/// Keeps notes in memory. It is the memory store of a [`MemoryJournal`](crate::MemoryJournal), and of any journal that
+/// Keeps notes in memory. It is the memory store of a [`VolatileJournal`](crate::VolatileJournal), and of any journal that
 /// has none of its own. Clones share their notes.
 ///
 /// A search reads its whole shelf, so it suits thousands of notes, and not millions.

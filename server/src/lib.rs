@@ -20,7 +20,7 @@
 //! # }
 //! ```
 //!
-//! The feature `mcp` adds `GoalTools`, which offers an engine's goals to other agents.
+//! The router is axum 0.8's. The feature `mcp` adds `GoalTools`, which offers an engine's goals to other agents.
 
 mod access;
 mod api;
@@ -33,6 +33,7 @@ mod inspector;
 mod mcp;
 mod metrics;
 mod origins;
+#[doc(hidden)]
 pub mod page;
 mod server;
 

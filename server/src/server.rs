@@ -35,6 +35,7 @@ pub enum ServerError {
     SameName(String),
     /// A token is of no use.
     #[error("the token of `{name}` {fault}")]
+    #[non_exhaustive]
     BadToken {
         /// Whose it is.
         name: String,
@@ -49,6 +50,7 @@ pub enum ServerError {
     Exposed(SocketAddr),
     /// The address cannot be had.
     #[error("cannot listen on {address}: {error}")]
+    #[non_exhaustive]
     Listen {
         /// The address.
         address: SocketAddr,

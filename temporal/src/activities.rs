@@ -32,14 +32,21 @@ pub struct Advance {
 impl Activities {
     #[activity(name = "planwright.advance")]
     pub async fn advance(self: Arc<Self>, ctx: ActivityContext, request: Advance) -> Result<Advanced, ActivityError> {
-        let mut advanced = attend(&ctx, &request.case, self.0.advance(&request.case, request.after)).await?;
-        advanced.tickets.truncate(request.room);
-        Ok(advanced)
+        match attend(&ctx, &request.case, self.0.advance(&request.case, request.after)).await {
+            Ok(mut advanced) => {
+                advanced.tickets.truncate(request.room);
+                Ok(advanced)
+            }
+            Err(error @ EngineError::UnknownCase(_)) if ctx.info().attempt >= TRIES_FOR_AN_UNKNOWN_CASE => {
+                Err(ApplicationFailure::non_retryable(error).into())
+            }
+            Err(error) => Err(error.into()),
+        }
     }
 
     #[activity(name = "planwright.perform")]
     pub async fn perform(self: Arc<Self>, ctx: ActivityContext, ticket: Ticket) -> Result<(), ActivityError> {
-        attend(&ctx, &ticket.case, self.0.perform(&ticket)).await
+        Ok(attend(&ctx, &ticket.case, self.0.perform(&ticket)).await?)
     }
 }
 
@@ -48,17 +55,17 @@ async fn attend<T>(
     ctx: &ActivityContext,
     case: &CaseId,
     work: impl Future<Output = Result<T, EngineError>>,
-) -> Result<T, ActivityError> {
+) -> Result<T, EngineError> {
     let mut work = std::pin::pin!(work);
     loop {
         match tokio::time::timeout(SILENCE / 5, &mut work).await {
-            Ok(done) => return done.map_err(|error| failure(case, &error, ctx.info().attempt)),
-            Err(_) => ctx.record_heartbeat(()).await?,
+            Ok(done) => return done.inspect_err(|error| warn(case, error, ctx.info().attempt)),
+            Err(_) => _ = ctx.record_heartbeat(()).await,
         }
     }
 }
 
-fn failure(case: &CaseId, error: &EngineError, tries: u32) -> ActivityError {
+fn warn(case: &CaseId, error: &EngineError, tries: u32) {
     match error {
         // These pass by themselves, and a store that is down is told of once for all cases.
         EngineError::Store(JournalError::Busy(_) | JournalError::Unavailable(_)) | EngineError::ShutDown => {}
@@ -66,10 +73,4 @@ fn failure(case: &CaseId, error: &EngineError, tries: u32) -> ActivityError {
         EngineError::UnknownCase(_) => tracing::warn!("{error} in this store; every process must use the same one"),
         _ => tracing::warn!("the case `{case}` cannot go on here: {error}"),
     }
-    ActivityError::application(match error {
-        EngineError::UnknownCase(_) if tries >= TRIES_FOR_AN_UNKNOWN_CASE => {
-            ApplicationFailure::non_retryable(error.to_string())
-        }
-        _ => ApplicationFailure::new(error.to_string()),
-    })
 }

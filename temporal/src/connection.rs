@@ -3,7 +3,7 @@
 use std::{error::Error, fmt, time::Duration};
 
 use async_trait::async_trait;
-use planwright_runtime::{CaseId, Scheduler};
+use planwright_runtime::{BoxError, CaseId, Scheduler};
 use temporalio_client::{
     Client, ClientOptions, ConnectionOptions, NamespacedClient, WorkflowStartOptions,
     envconfig::LoadClientConfigProfileOptions,
@@ -31,11 +31,12 @@ pub struct Temporal {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TemporalError {
-    /// Mend the address, the namespace, the credentials or the worker's options.
+    /// Mend what the message names: the address, the namespace, the credentials or the worker's options.
     #[error("{0}")]
-    Settings(String),
+    Unusable(String),
     /// Try again later.
     #[error("Temporal at {address} cannot be reached: {reason}")]
+    #[non_exhaustive]
     Unreachable {
         /// Where it was looked for.
         address: String,
@@ -51,11 +52,11 @@ impl Temporal {
     /// that begin with `TEMPORAL_TLS`, and the profile in `temporal.toml`.
     pub async fn connect(address: &str) -> Result<Self, TemporalError> {
         if address.is_empty() || address.contains(['@', '?']) {
-            return Err(TemporalError::Settings(
+            return Err(TemporalError::Unusable(
                 "give Temporal's address as `HOST:PORT`, with no credentials".to_owned(),
             ));
         }
-        let unusable = |error| TemporalError::Settings(format!("the settings for Temporal cannot be used: {error}"));
+        let unusable = |error| TemporalError::Unusable(format!("the settings for Temporal cannot be used: {error}"));
         let mut profile =
             load_client_config_profile(LoadClientConfigProfileOptions::default(), None).map_err(unusable)?;
         profile.address = Some(address.to_owned());
@@ -77,11 +78,11 @@ impl Temporal {
             return Ok(());
         };
         Err(match status.code() {
-            Code::NotFound => TemporalError::Settings(format!(
+            Code::NotFound => TemporalError::Unusable(format!(
                 "Temporal at {address} has no namespace `{namespace}`; create it, or set `TEMPORAL_NAMESPACE`"
             )),
             Code::Unauthenticated | Code::PermissionDenied => {
-                TemporalError::Settings(format!("Temporal at {address} refuses this client: {}", status.message()))
+                TemporalError::Unusable(format!("Temporal at {address} refuses this client: {}", status.message()))
             }
             _ => unreachable(address, &status),
         })
@@ -90,13 +91,12 @@ impl Temporal {
 
 #[async_trait]
 impl Scheduler for Temporal {
-    async fn wake(&self, case: &CaseId) -> Result<(), String> {
+    async fn wake(&self, case: &CaseId) -> Result<(), BoxError> {
         let options = WorkflowStartOptions::new(CASES_QUEUE, case.as_str()).build();
         let signal =
             self.client.signal_with_start_workflow(CaseWorkflow::run, case.clone(), CaseWorkflow::wake, (), options);
-        let sent = within_patience(&self.address, signal).await;
-        let sent = sent.and_then(|sent| sent.map_err(|error| unreachable(&self.address, &error)));
-        sent.map(drop).map_err(|error| error.to_string())
+        within_patience(&self.address, signal).await?.map_err(|error| unreachable(&self.address, &error))?;
+        Ok(())
     }
 }
 

@@ -128,5 +128,5 @@ impl TemporalWorker {
 }
 
 fn unusable(error: impl Display) -> TemporalError {
-    TemporalError::Settings(format!("the Temporal worker cannot run: {error}"))
+    TemporalError::Unusable(format!("the Temporal worker cannot run: {error}"))
 }

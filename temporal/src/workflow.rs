@@ -1,7 +1,8 @@
 //! The workflow of one case. It decides nothing: it has the case advanced, and each ticket that comes of that performed.
 //!
 //! Temporal replays this code against the histories of running workflows, so a change to the order or the kind of its
-//! commands needs `ctx.patched`. A change to the engine needs nothing.
+//! commands needs `ctx.patched`. A change to the kernel needs nothing, though what the activities take and give is
+//! stored there.
 
 #![allow(unreachable_pub, reason = "the SDK's macros make public items")]
 
@@ -55,7 +56,9 @@ impl CaseWorkflow {
             if advanced.is_over {
                 (after, performing) = (0, Vec::new());
             }
-            let again_in = advanced.again_in.filter(|_| !advanced.is_over);
+            // With no room for its tickets, a case that is at work would be asked for them without a pause.
+            let pause = if performing.len() < MOST_PERFORMING { Duration::ZERO } else { SILENCE };
+            let again_in = advanced.again_in.filter(|_| !advanced.is_over).map(|time| time.max(pause));
             if again_in == Some(Duration::ZERO) || ctx.state(|workflow| workflow.is_woken) {
                 continue;
             }

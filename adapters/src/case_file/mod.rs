@@ -99,13 +99,13 @@ impl CaseFile {
     /// The JSON Schema of a case file, for editors.
     pub fn schema() -> Value {
         let mut schema = schemars::schema_for!(Definition).to_value();
-        schema["properties"]["$schema"] =
-            json!({ "description": "Where an editor finds the file's schema. Planwright ignores it.", "type": "string" });
+        schema["properties"]["$schema"] = json!({ "description": "Where an editor finds the file's schema. Planwright ignores it.", "type": "string" });
         schema["title"] = "Planwright case file".into();
         schema
     }
 
     /// The keys of the file's own `context`.
+    #[doc(hidden)]
     pub fn fact_names(&self) -> impl Iterator<Item = &str> {
         let context = self.document.root.entries().and_then(|keys| keys.get("context")?.value.entries());
         context.into_iter().flat_map(|facts| facts.keys().map(|name| &**name))
@@ -173,6 +173,7 @@ impl CaseFile {
     /// # Errors
     ///
     /// As for a case file, or if it is not an object.
+    #[doc(hidden)]
     pub fn read_input(argument: &str) -> Result<Map<String, Value>, LoadError> {
         let source = match argument.strip_prefix('@') {
             Some(path) => Source::read(path.as_ref())?,

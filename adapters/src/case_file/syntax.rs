@@ -88,7 +88,11 @@ pub(super) fn false_space(text: &str, range: Range<usize>) -> Option<Finding> {
     })?;
     let message = format!("this looks like a space, but it is U+{:04X}, which YAML takes for text", u32::from(space));
     let start = range.start + at;
-    Some(syntax((start..start + space.len_utf8()).into(), &message, "type a plain space here, or put quotes around the text"))
+    Some(syntax(
+        (start..start + space.len_utf8()).into(),
+        &message,
+        "type a plain space here, or put quotes around the text",
+    ))
 }
 
 pub(super) fn fence(at: usize) -> Finding {

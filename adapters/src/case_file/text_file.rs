@@ -15,6 +15,7 @@ use super::{
 };
 
 /// A text that is decoded as a case file is, with `\n` ending each line. Unlike a case file, it may be of any size.
+#[doc(hidden)]
 pub struct TextFile(Source);
 
 impl TextFile {

@@ -102,7 +102,7 @@ impl Drop for Call<'_> {
         if !self.answered {
             self.connection.doubt();
             let words = self.connection.with_stderr(self.settings.say("left a call unanswered"));
-            _ = self.job.last_words.set(self.settings.hide(&words));
+            self.job.last_words.set(self.settings.hide(&words));
         }
     }
 }

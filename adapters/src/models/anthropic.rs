@@ -82,8 +82,8 @@ impl Protocol for Anthropic {
 /// The results of one reply's calls must all be in the one message that follows it.
 fn messages(conversation: &[Utterance]) -> Value {
     let role = |utterance: &Utterance| match utterance {
-        Utterance::User(_) | Utterance::Result { .. } => "user",
         Utterance::Assistant { .. } => "assistant",
+        _ => "user",
     };
     let runs = conversation.chunk_by(|one, next| role(one) == role(next));
     runs.map(|run| json!({ "role": role(&run[0]), "content": run.iter().flat_map(blocks).collect::<Value>() }))
@@ -93,16 +93,16 @@ fn messages(conversation: &[Utterance]) -> Value {
 fn blocks(utterance: &Utterance) -> Vec<Value> {
     let words = |text: &str| json!({ "type": "text", "text": text });
     match utterance {
-        Utterance::User(text) => vec![words(text)],
-        Utterance::Assistant { text, calls } => {
+        Utterance::Assistant { text, calls, .. } => {
             let calls = calls.iter().map(|call| {
                 json!({ "type": "tool_use", "id": id(&call.id), "name": call.name, "input": history::arguments(call) })
             });
             (!text.trim().is_empty()).then(|| words(text)).into_iter().chain(calls).collect()
         }
-        Utterance::Result { call, text, failed } => {
+        Utterance::Result { call, text, failed, .. } => {
             vec![json!({ "type": "tool_result", "tool_use_id": id(call), "content": text, "is_error": failed })]
         }
+        told => vec![words(told.text())],
     }
 }
 

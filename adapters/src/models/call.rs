@@ -59,8 +59,8 @@ pub struct HttpModel {
 impl HttpModel {
     /// The model that `spec` describes, or what is wrong with it. It reads no key and no certificate, and connects to
     /// nothing.
-    pub fn new(spec: &ModelSpec) -> Result<Self, String> {
-        let endpoint = Endpoint::new(spec)?;
+    pub fn new(spec: &ModelSpec) -> Result<Self, ModelError> {
+        let endpoint = Endpoint::new(spec).map_err(ModelError::Rejected)?;
         let form = Form::new(endpoint.is_openai(), spec.schema.unwrap_or(true));
         Ok(HttpModel { spec: spec.clone(), endpoint, form: Mutex::new(form) })
     }

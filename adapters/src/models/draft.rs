@@ -55,10 +55,7 @@ impl Draft {
 
 /// Results are matched to calls by id, so no id may be absent, or be used twice in a conversation.
 fn make_ids_unique(calls: &mut [ToolCall], conversation: &[Utterance]) {
-    let earlier = conversation.iter().flat_map(|utterance| match utterance {
-        Utterance::Assistant { calls, .. } => calls.as_slice(),
-        Utterance::User(_) | Utterance::Result { .. } => &[],
-    });
+    let earlier = conversation.iter().flat_map(Utterance::calls);
     let mut taken: HashSet<_> = earlier.map(|call| call.id.clone()).collect();
     let mut number = 0;
     for call in calls {

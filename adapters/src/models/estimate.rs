@@ -1,6 +1,6 @@
 //! Counts tokens roughly, with no tokenizer.
 
-use planwright_common_spi::{ModelReply, ModelRequest, ToolCall, Utterance};
+use planwright_common_spi::{ModelReply, ModelRequest, ToolCall};
 
 /// About right for English. JSON, code and most other languages take more tokens than this says.
 const BYTES_PER_TOKEN: usize = 4;
@@ -8,10 +8,7 @@ const BYTES_PER_TOKEN: usize = 4;
 pub(super) fn prompt(request: &ModelRequest) -> u64 {
     let tools =
         request.tools.iter().map(|tool| tool.name.len() + tool.description.len() + tool.input.to_string().len());
-    let conversation = request.conversation.iter().map(|utterance| match utterance {
-        Utterance::User(text) | Utterance::Result { text, .. } => text.len(),
-        Utterance::Assistant { text, calls } => text.len() + size(calls),
-    });
+    let conversation = request.conversation.iter().map(|utterance| utterance.text().len() + size(utterance.calls()));
     tokens(request.system.len() + tools.chain(conversation).sum::<usize>())
 }
 

@@ -15,11 +15,12 @@ pub(super) fn presentable(request: &ModelRequest) -> Vec<Utterance> {
         let mut utterance = if request.tools.is_empty() { in_words(utterance) } else { utterance };
         match &mut utterance {
             Utterance::Assistant { calls, .. } if !calls.is_empty() => {}
-            Utterance::User(text) | Utterance::Assistant { text, .. } | Utterance::Result { text, .. } => {
-                if text.trim().is_empty() {
-                    NOTHING.clone_into(text);
-                }
+            Utterance::User(text) | Utterance::Assistant { text, .. } | Utterance::Result { text, .. }
+                if text.trim().is_empty() =>
+            {
+                NOTHING.clone_into(text);
             }
+            _ => {}
         }
         match (conversation.last_mut(), utterance) {
             (Some(Utterance::User(earlier)), Utterance::User(text)) => earlier.extend(["\n\n", &text]),
@@ -31,15 +32,15 @@ pub(super) fn presentable(request: &ModelRequest) -> Vec<Utterance> {
 
 fn in_words(utterance: Utterance) -> Utterance {
     match utterance {
-        Utterance::User(_) => utterance,
-        Utterance::Assistant { text, calls } => {
+        Utterance::Assistant { text, calls, .. } => {
             let calls = calls.iter().map(|call| format!("[{}] {}({})", call.id, call.name, call.arguments));
             let lines: Vec<_> = std::iter::once(text).filter(|text| !text.is_empty()).chain(calls).collect();
-            Utterance::Assistant { text: lines.join("\n"), calls: Vec::new() }
+            Utterance::assistant(lines.join("\n"), Vec::new())
         }
-        Utterance::Result { call, text, failed } => {
+        Utterance::Result { call, text, failed, .. } => {
             Utterance::User(format!("[{call}] {}: {text}", if failed { "failed" } else { "answered" }))
         }
+        told => told,
     }
 }
 

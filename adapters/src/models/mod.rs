@@ -21,7 +21,7 @@ mod transport;
 
 use std::sync::Arc;
 
-use planwright_common_spi::{Embedder, Model, ModelFactory};
+use planwright_common_spi::{BoxError, Embedder, Model, ModelFactory};
 use planwright_engine_api::ModelSpec;
 
 pub use call::HttpModel;
@@ -43,11 +43,11 @@ impl StandardModels {
 }
 
 impl ModelFactory for StandardModels {
-    fn build(&self, spec: &ModelSpec) -> Result<Arc<dyn Model>, String> {
+    fn build(&self, spec: &ModelSpec) -> Result<Arc<dyn Model>, BoxError> {
         Ok(Arc::new(HttpModel::new(spec)?))
     }
 
-    fn embedder(&self, spec: &ModelSpec) -> Result<Arc<dyn Embedder>, String> {
+    fn embedder(&self, spec: &ModelSpec) -> Result<Arc<dyn Embedder>, BoxError> {
         Ok(Arc::new(HttpEmbedder::new(spec)?))
     }
 }

@@ -81,9 +81,8 @@ impl Protocol for OpenAi {
 
 fn message(utterance: &Utterance) -> Value {
     match utterance {
-        Utterance::User(text) => json!({ "role": "user", "content": text }),
-        Utterance::Assistant { text, calls } if calls.is_empty() => json!({ "role": "assistant", "content": text }),
-        Utterance::Assistant { text, calls } => {
+        Utterance::Assistant { text, calls, .. } if calls.is_empty() => json!({ "role": "assistant", "content": text }),
+        Utterance::Assistant { text, calls, .. } => {
             let calls = calls.iter().map(|call| {
                 let function = json!({ "name": call.name, "arguments": history::arguments(call).to_string() });
                 json!({ "id": call.id, "type": "function", "function": function })
@@ -91,11 +90,12 @@ fn message(utterance: &Utterance) -> Value {
             let content = Some(text).filter(|text| !text.trim().is_empty());
             json!({ "role": "assistant", "content": content, "tool_calls": calls.collect::<Value>() })
         }
-        Utterance::Result { call, text, failed } => {
+        Utterance::Result { call, text, failed, .. } => {
             // The protocol has no mark for a call that failed.
             let content = if *failed { format!("Error: {text}") } else { text.clone() };
             json!({ "role": "tool", "tool_call_id": call, "content": content })
         }
+        told => json!({ "role": "user", "content": told.text() }),
     }
 }
 

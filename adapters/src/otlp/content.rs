@@ -26,16 +26,17 @@ pub(super) fn finish(reply: &ModelReply) -> &'static str {
         Stop::Finished => "tool_call",
         Stop::CutOff => "length",
         Stop::Refused => "content_filter",
+        _ => "error",
     }
 }
 
 fn message(utterance: &Utterance) -> Value {
     let (role, parts) = match utterance {
-        Utterance::User(text) => ("user", parts(text, &[])),
-        Utterance::Assistant { text, calls } => ("assistant", parts(text, calls)),
+        Utterance::Assistant { text, calls, .. } => ("assistant", parts(text, calls)),
         Utterance::Result { call, text, .. } => {
             ("tool", json!([{ "type": "tool_call_response", "id": call, "response": text }]))
         }
+        told => ("user", parts(told.text(), &[])),
     };
     json!({ "role": role, "parts": parts })
 }

@@ -59,6 +59,7 @@ impl Postgres {
     }
 
     /// A URL with no password, which is safe to show. Text that is no URL comes back as it is.
+    #[doc(hidden)]
     pub fn redact(url: &str) -> String {
         address::redact(url)
     }

@@ -64,7 +64,7 @@ impl Database {
             "{NAMES} SELECT min((SELECT min(due) FROM planwright.cases WHERE name = it AND due > $2)) FROM names"
         );
         let next = self.query(&next, &[&name, &now]).await?.first().and_then(|row| row.get::<_, Option<_>>(0));
-        Ok(Backlog { cases, next: next.map(time) })
+        Ok(Backlog::new(cases, next.map(time)))
     }
 
     pub(super) async fn letters_to(&self, case: &CaseId) -> Result<Vec<Letter>, JournalError> {
@@ -86,15 +86,11 @@ impl Database {
         let summary = |row: &Row| {
             let id = CaseId::from(row.get::<_, &str>(1));
             let status = row.get::<_, &str>(3).parse();
-            Ok(CaseSummary {
-                number: row.get::<_, i64>(0).cast_unsigned(),
-                name: row.get(2),
-                status: status.map_err(|_| self.corrupt(&format!("the case `{id}` has no known status")))?,
-                started: time(row.get(4)),
-                updated: time(row.get(5)),
-                driven: row.get(6),
-                id,
-            })
+            let status = status.map_err(|_| self.corrupt(&format!("the case `{id}` has no known status")))?;
+            let (number, name) = (row.get::<_, i64>(0).cast_unsigned(), row.get::<_, &str>(2));
+            Ok(CaseSummary::new(id, number, name, status, time(row.get(4)))
+                .updated(time(row.get(5)))
+                .driven(row.get(6)))
         };
         self.query(&sql, values).await?.iter().map(summary).collect()
     }
@@ -105,7 +101,7 @@ impl Database {
 }
 
 fn letter(row: &Row) -> Letter {
-    Letter { case: row.get::<_, &str>(0).into(), number: row.get::<_, i64>(1).cast_unsigned(), text: row.get(2) }
+    Letter::new(row.get::<_, &str>(0), row.get::<_, i64>(1).cast_unsigned(), row.get::<_, String>(2))
 }
 
 fn time(millis: i64) -> Timestamp {

@@ -51,13 +51,13 @@ impl Tables<'_> {
         cases.retain(|case| !case.driven);
         let next = format!("{NAMES} SELECT min((SELECT min(due) FROM cases WHERE name = it AND due > ?2)) FROM names");
         let next = self.find(&next, (name, millis(now)), |row| Ok(row.get::<_, Option<_>>(0)?))?;
-        Ok(Backlog { cases, next: next.flatten().map(time) })
+        Ok(Backlog::new(cases, next.flatten().map(time)))
     }
 
     fn cases(&self, sql: &str, params: impl Params) -> Result<Vec<CaseSummary>, Fault> {
         let mut probed = HashMap::new();
         self.select(sql, params, |row| {
-            let (number, id, name, status, started, updated, owner): (i64, String, _, String, _, _, Option<_>) =
+            let (number, id, name, status, started, updated, owner): (i64, String, String, String, _, _, Option<_>) =
                 row.try_into()?;
             let status = status.parse().map_err(|_| Fault::Damaged(format!("the case `{id}` has no known status")))?;
             let driven = match owner.map(|owner| probed.entry(Owner(owner))) {
@@ -69,7 +69,7 @@ impl Tables<'_> {
                 None => false,
             };
             let (number, started, updated) = (number.cast_unsigned(), time(started), time(updated));
-            Ok(CaseSummary { id: id.into(), number, name, status, driven, started, updated })
+            Ok(CaseSummary::new(id, number, name, status, started).updated(updated).driven(driven))
         })
     }
 }

@@ -224,7 +224,7 @@ fn letter(row: &Row<'_>) -> Result<Letter, Fault> {
     if sum != checksum(&case, &text) {
         return Err(Fault::Damaged(format!("letter {number} to the case `{case}` has been altered")));
     }
-    Ok(Letter { case: case.into(), number: number.cast_unsigned(), text })
+    Ok(Letter::new(case, number.cast_unsigned(), text))
 }
 
 /// A time beyond SQLite's integers is still later than any other.

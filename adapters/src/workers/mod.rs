@@ -15,7 +15,7 @@ pub(crate) mod tail;
 use std::{fmt, sync::Arc};
 
 use async_trait::async_trait;
-use planwright_common_spi::{Job, WorkError, Worker, WorkerFactory};
+use planwright_common_spi::{BoxError, Job, WorkError, Worker, WorkerFactory};
 use planwright_engine_api::{Capability, Definition, Template, WorkerSpec};
 use serde_json::Value;
 
@@ -138,11 +138,11 @@ impl WorkerFactory for StandardWorkers {
         spec: &WorkerSpec,
         capability: &Capability,
         definition: &Definition,
-    ) -> Result<Arc<dyn Worker>, String> {
+    ) -> Result<Arc<dyn Worker>, BoxError> {
         let settings = spec.templates();
         Ok(match spec {
             WorkerSpec::Value(template) => discreet(ValueWorker(template.clone()), settings),
-            WorkerSpec::Command { argv, env } => {
+            WorkerSpec::Command { argv, env, .. } => {
                 discreet(CommandWorker(Program::new(argv, env, definition.folder.clone())?), settings)
             }
             WorkerSpec::Prompt { prompt, .. } => discreet(PromptWorker::new(prompt, capability, definition), settings),

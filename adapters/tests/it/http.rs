@@ -149,7 +149,7 @@ fn a_request_that_could_never_be_sent_is_not_built() {
         json!({ "url": "http://127.0.0.1/", "headers": { "a b": "c" } }),
     ]
     .map(|http| StandardWorkers::new().build(&spec(http), &Default::default(), &Definition::new("")).err().unwrap());
-    assert_snapshot!(refusals.join("\n"), @r#"
+    assert_snapshot!(refusals.map(|it| it.to_string()).join("\n"), @r#"
     "PSOT" is not an HTTP method; choose from GET, HEAD, POST, PUT, PATCH, DELETE, OPTIONS
     `url` must begin with `http://` or `https://`
     "a b" cannot be the name of a header

@@ -16,7 +16,7 @@ async fn prompt(template: &str, output: Option<Value>, job: Job) -> Result<Value
     let definition: Definition = serde_json::from_value(definition).unwrap();
     let mut capability = Capability::new("sort", "");
     capability.output = output.map(Into::into);
-    let spec = WorkerSpec::Prompt { prompt: template.into(), model: None };
+    let spec = WorkerSpec::prompt(template);
     StandardWorkers::new().build(&spec, &capability, &definition).unwrap().work(job).await
 }
 

@@ -201,6 +201,7 @@ fn a_command_that_could_never_run_is_not_built() {
         StandardWorkers::new()
             .build(&serde_json::from_value(spec).unwrap(), &Default::default(), &Definition::new(""))
             .err()
+            .map(|it| it.to_string())
     };
     assert_eq!(refusal(json!({ "command": [] })).unwrap(), "the command is empty");
     assert!(refusal(json!({ "command": ["env"], "env": { "A=B": "c" } })).unwrap().contains("A=B"));

@@ -134,7 +134,7 @@ impl Invocation {
         };
         match engine.send(id, message).await.map_err(|error| follower.store().explain(id, error))? {
             Delivery::Driving(handle) => follower.follow(&handle).await,
-            Delivery::Posted => {
+            _ => {
                 note(format_args!("another process is driving case {id}; your {what} is stored for it"));
                 if is_answer {
                     let status = follower.store().command("status", &[id]);

@@ -21,7 +21,11 @@ impl Invocation {
         let driven = engine.summary(id).await?.is_some_and(|summary| summary.driven);
         Drawing::of(&report).tree(Stream::Out, driven.then(show::now)).lines.into_iter().for_each(print);
         print(show::verdict(&report, store, Stream::Out));
-        if report.status == CaseStatus::Running && !driven {
+        if report.status == CaseStatus::Running && report.handed_over {
+            print(
+                "It is with Temporal. A step that no `planwright worker` has taken from its queue counts as running.",
+            );
+        } else if report.status == CaseStatus::Running && !driven {
             print(format_args!("No process is driving it. To go on: {}", store.command("resume", &[id])));
         }
         Ok(Exit::Success)
@@ -42,7 +46,7 @@ impl Invocation {
     }
 
     pub(super) async fn list(&self, store: &StoreFlag) -> Result<Exit, Failure> {
-        let cases = self.open(store, self.builder())?.list().await?;
+        let cases = self.open(store, self.builder())?.cases(&Listing::all()).await?;
         match cases.as_slice() {
             _ if self.json => print_json(&cases),
             [] => note(format_args!("there are no cases in {store}")),

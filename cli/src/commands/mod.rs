@@ -82,7 +82,7 @@ impl Invocation {
 
     /// A builder with the workers and the models that case files can declare, and no store.
     pub(crate) fn builder(&self) -> EngineBuilder {
-        Engine::builder().workers(self.workers.clone()).models(StandardModels::new())
+        Engine::builder().worker_factory(self.workers.clone()).model_factory(StandardModels::new())
     }
 
     /// The same, for an engine that leaves its cases to Temporal if the flag says so.

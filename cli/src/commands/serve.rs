@@ -2,7 +2,7 @@
 
 use std::{net::SocketAddr, sync::Arc};
 
-use planwright_runtime::{Engine, MemoryJournal};
+use planwright_runtime::{Engine, VolatileJournal};
 use planwright_server::{GoalTools, Server, ServerError};
 use serde_json::json;
 
@@ -56,7 +56,7 @@ impl Invocation {
             loaded.warn();
             definitions.push(loaded.definition);
         }
-        let journal = store.journal()?.unwrap_or_else(|| Arc::new(MemoryJournal::new()));
+        let journal = store.journal()?.unwrap_or_else(|| Arc::new(VolatileJournal::new()));
         let mut engines = Vec::new();
         for definition in definitions {
             let builder = self.builder_for(temporal, store).await?;

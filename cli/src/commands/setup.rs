@@ -24,9 +24,10 @@ impl Invocation {
         let [case, schema] = ["case.yaml", "case.schema.json"].map(|name| folder.join(name));
         fs::create_dir_all(folder).map_err(|error| unwritable(folder, &error))?;
         let mut file = File::create_new(&case).map_err(|error| match error.kind() {
-            ErrorKind::AlreadyExists => {
-                Failure::usage(format!("`{}` exists already, and is left as it is", case.display()), "name another folder")
-            }
+            ErrorKind::AlreadyExists => Failure::usage(
+                format!("`{}` exists already, and is left as it is", case.display()),
+                "name another folder",
+            ),
             _ => unwritable(&case, &error),
         })?;
         let written = file.write_all(STARTER.as_bytes()).map_err(|error| unwritable(&case, &error));

@@ -55,7 +55,7 @@ fn label_of(branch: &Branch<'_>) -> String {
 fn colour(foreseen: &Foreseen) -> &'static str {
     match foreseen.verdict {
         ForeseenVerdict::Denied if foreseen.certain => "red",
-        ForeseenVerdict::Denied | ForeseenVerdict::Held => "orange",
+        _ => "orange",
     }
 }
 

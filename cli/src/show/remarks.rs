@@ -23,6 +23,7 @@ pub(super) fn plain(branch: &Branch<'_>, previous: Option<&StepReport>) -> Vec<S
     let remarks = [
         method(step),
         worker(branch),
+        step.queue.as_ref().map(|queue| one_line(&format!("queue {queue}"))),
         step.rating.filter(|&rating| rating > Rating::Low).map(|rating| format!("rated {rating}")),
         passes(branch),
         branch.is_undecided().then(|| "planned when it is ready".to_owned()),

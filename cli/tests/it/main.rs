@@ -12,6 +12,7 @@ mod crash;
 mod crowd;
 mod domains;
 mod example;
+mod formats;
 mod hddl;
 mod interrupt;
 mod limits;

@@ -9,7 +9,7 @@ use std::{fmt, sync::Arc};
 use async_trait::async_trait;
 use planwright_engine_api::ModelSpec;
 
-use crate::Embedder;
+use crate::{BoxError, Embedder};
 pub use reply::{ModelReply, Stop, Tokens, ToolCall};
 pub use request::{Chunk, Listener, ModelRequest, Tool, Utterance};
 
@@ -21,6 +21,20 @@ pub use request::{Chunk, Listener, ModelRequest, Tool, Utterance};
 ///
 /// The model that an engine hands to a strategy or a worker passes each call through the kernel, where it is budgeted
 /// and recorded. After a crash the recorded replies are handed back, in the order of the calls.
+///
+/// ```
+/// use planwright_common_spi::{Model, ModelError, ModelReply, ModelRequest, async_trait};
+///
+/// struct Parrot;
+///
+/// #[async_trait]
+/// impl Model for Parrot {
+///     async fn complete(&self, request: &ModelRequest) -> Result<ModelReply, ModelError> {
+///         let last = request.conversation.last().ok_or(ModelError::Rejected("nothing was said".into()))?;
+///         Ok(ModelReply::new(last.text()))
+///     }
+/// }
+/// ```
 #[async_trait]
 pub trait Model: Send + Sync {
     /// The model's next reply in a conversation.
@@ -28,13 +42,29 @@ pub trait Model: Send + Sync {
 }
 
 /// Builds the models that a definition declares as data.
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use planwright_common_spi::{BoxError, Model, ModelFactory};
+/// use planwright_engine_api::ModelSpec;
+///
+/// /// Whatever a file declares, it gets the model that the company allows.
+/// struct Gateway(Arc<dyn Model>);
+///
+/// impl ModelFactory for Gateway {
+///     fn build(&self, _: &ModelSpec) -> Result<Arc<dyn Model>, BoxError> {
+///         Ok(Arc::clone(&self.0))
+///     }
+/// }
+/// ```
 pub trait ModelFactory: Send + Sync {
     /// The model for `spec`, or why there can be none. It must be quick, and must neither connect nor read a key.
-    fn build(&self, spec: &ModelSpec) -> Result<Arc<dyn Model>, String>;
+    fn build(&self, spec: &ModelSpec) -> Result<Arc<dyn Model>, BoxError>;
 
     /// Likewise for a definition's `embeddings`.
-    fn embedder(&self, _spec: &ModelSpec) -> Result<Arc<dyn Embedder>, String> {
-        Err("this engine's models give no embeddings".to_owned())
+    fn embedder(&self, _spec: &ModelSpec) -> Result<Arc<dyn Embedder>, BoxError> {
+        Err("this engine's models give no embeddings".into())
     }
 }
 
@@ -71,6 +101,7 @@ pub enum Unusable {
     Refused(String),
     /// Every reply had problems.
     #[error("the model's reply is defective, on try {tries} of {tries}: {}", .problems.join("; "))]
+    #[non_exhaustive]
     Defective {
         /// How many replies there were.
         tries: u32,
@@ -107,7 +138,7 @@ impl ModelRequest {
                 return Err(Unusable::Defective { tries, problems });
             }
             let list: String = problems.iter().map(|problem| format!("- {problem}\n")).collect();
-            self.conversation.push(Utterance::Assistant { text: reply.text, calls: Vec::new() });
+            self.conversation.push(Utterance::assistant(reply.text, Vec::new()));
             self.conversation.push(Utterance::User(format!(include_str!("repair.txt"), problems = list)));
         }
     }

@@ -33,10 +33,12 @@ pub struct ModelRequest {
 /// One entry of a conversation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Utterance {
     /// What the model was told.
     User(String),
     /// What it replied.
+    #[non_exhaustive]
     Assistant {
         /// Its words.
         text: String,
@@ -44,6 +46,7 @@ pub enum Utterance {
         calls: Vec<ToolCall>,
     },
     /// What came of a call.
+    #[non_exhaustive]
     Result {
         /// The call's id.
         call: String,
@@ -52,6 +55,29 @@ pub enum Utterance {
         /// Whether it is an error.
         failed: bool,
     },
+}
+
+impl Utterance {
+    /// [`Utterance::Assistant`].
+    pub fn assistant(text: impl Into<String>, calls: Vec<ToolCall>) -> Self {
+        Utterance::Assistant { text: text.into(), calls }
+    }
+
+    /// [`Utterance::Result`].
+    pub fn result(call: impl Into<String>, text: impl Into<String>, failed: bool) -> Self {
+        Utterance::Result { call: call.into(), text: text.into(), failed }
+    }
+
+    /// Its words. A model passes on an entry of a sort that it does not know as these, from the user.
+    pub fn text(&self) -> &str {
+        let (Utterance::User(text) | Utterance::Assistant { text, .. } | Utterance::Result { text, .. }) = self;
+        text
+    }
+
+    /// The calls in it.
+    pub fn calls(&self) -> &[ToolCall] {
+        if let Utterance::Assistant { calls, .. } = self { calls } else { &[] }
+    }
 }
 
 /// Something that a model may call.

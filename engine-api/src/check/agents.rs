@@ -87,6 +87,7 @@ impl Definition {
     }
 
     /// The problems of a goal that an agent would take up while its case runs.
+    #[doc(hidden)]
     pub fn check_new_goal(&self, agent: &AgentDescriptor, goal: &Goal) -> Vec<Problem> {
         let mut problems = Vec::from_iter(super::definition::unfit_name(&goal.name, &Path::ROOT));
         self.check_goal(goal, &crate::Context::default(), &Path::ROOT, &mut problems);

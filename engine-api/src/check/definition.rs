@@ -58,6 +58,7 @@ impl Definition {
     }
 
     /// A problem for each strategy that the definition names and that is not among `known`.
+    #[doc(hidden)]
     pub fn check_strategies(&self, known: &[StrategyId]) -> Vec<Problem> {
         let of_goals = self.placed_goals().map(|(at, goal)| (at, &goal.strategy));
         let lists = [(Path::ROOT, &self.strategy)].into_iter().chain(of_goals);
@@ -71,6 +72,7 @@ impl Definition {
     }
 
     /// The goals of every agent, each with its path, for a strategy that has problems to report.
+    #[doc(hidden)]
     pub fn placed_goals(&self) -> impl Iterator<Item = (Path, &Goal)> {
         let of_agents =
             self.agents.iter().map(|agent| (Path::ROOT.join("agents").join(agent.name.as_str()), &agent.goals));

@@ -57,7 +57,10 @@ impl<'a> Visible<'a> {
         if let Some(fault) = expression.fault() {
             let message = format!("`{expression}` is not a valid expression");
             let has_curly_quotes = expression.source().contains(['“', '”', '‘', '’']);
-            let hint = format!("{fault}{}", if has_curly_quotes { "; text needs straight quotes, not curly ones" } else { "" });
+            let hint = format!(
+                "{fault}{}",
+                if has_curly_quotes { "; text needs straight quotes, not curly ones" } else { "" }
+            );
             return problems.push(Problem::new(ProblemCode::InvalidExpression, at.clone(), message).hint(hint));
         }
         let misplaced = expression.references().filter_map(|reference| self.misplaced(reference, at));

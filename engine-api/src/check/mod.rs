@@ -173,10 +173,14 @@ pub fn slips<'a>(
     known: impl IntoIterator<Item = &'a str>,
 ) -> Vec<(&'a str, &'a str)> {
     let (given, known) = (BTreeSet::from_iter(given), BTreeSet::from_iter(known));
-    given.difference(&known).filter_map(|&name| Some((name, nearest(name, known.difference(&given).copied())?))).collect()
+    given
+        .difference(&known)
+        .filter_map(|&name| Some((name, nearest(name, known.difference(&given).copied())?)))
+        .collect()
 }
 
 /// The one of `known` that `name` is most likely a slip for.
+#[doc(hidden)]
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
     let allowed = ((name.chars().count() + 1) / 3).min(3);

@@ -27,6 +27,7 @@ impl Definition {
     }
 
     /// A problem for each weight of a signal that is neither built in, nor declared, nor among `registered`.
+    #[doc(hidden)]
     pub fn check_signals(&self, registered: &[&str]) -> Vec<Problem> {
         let of_capabilities =
             self.capabilities.iter().map(|it| (Path::ROOT.join("capabilities").join(&*it.name), &it.routing));

@@ -61,6 +61,7 @@ pub struct AgentDescriptor {
 
 /// How much a goal presses on one agent: by its priority, and then by how well it fits the agent's personality.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[doc(hidden)]
 pub struct Urgency {
     priority: i32,
     fit: u16,
@@ -165,12 +166,14 @@ impl AgentDescriptor {
     }
 
     /// How much a goal presses on it.
+    #[doc(hidden)]
     pub fn urgency(&self, goal: &Goal) -> Urgency {
         let fit = self.personality.as_ref().zip(goal.demands.as_ref()).map_or(0.0, |(own, demands)| own.fit(demands));
         Urgency { priority: goal.priority, fit: (fit * f64::from(u16::MAX)) as u16 }
     }
 
     /// Its goals, most urgent first; equals stay in written order.
+    #[doc(hidden)]
     pub fn goals_by_priority(&self) -> Vec<&Arc<Goal>> {
         let mut goals: Vec<_> = self.goals.iter().collect();
         goals.sort_by_key(|goal| Reverse(self.urgency(goal)));

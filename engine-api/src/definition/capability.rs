@@ -97,6 +97,7 @@ pub struct Capability {
 /// How long a worker's instance and state live.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum WorkerScope {
     /// For one step, with all its attempts and all the passes of its loop.
     #[default]
@@ -278,6 +279,7 @@ impl Capability {
     }
 
     /// The schema of the input that a model is left to give: `input`, without the keys that are bound.
+    #[doc(hidden)]
     pub fn open_input(&self) -> Value {
         let declared = self.input.as_ref().map(Schema::as_value).filter(|schema| schema.is_object());
         let mut schema = declared.cloned().unwrap_or_else(|| json!({}));

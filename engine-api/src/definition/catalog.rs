@@ -15,6 +15,7 @@ pub struct Catalog<T> {
 }
 
 /// An entry of a [`Catalog`].
+#[doc(hidden)]
 pub trait Named {
     /// The key that it is written under.
     fn name(&self) -> &str;
@@ -35,6 +36,7 @@ impl<T: Named> Catalog<T> {
     }
 
     /// Puts an entry before all others, in place of any of that name.
+    #[doc(hidden)]
     pub fn put_first(&mut self, entry: impl Into<Arc<T>>) {
         let entry = entry.into();
         Arc::make_mut(&mut self.entries).insert_before(0, entry.name().to_owned(), entry);

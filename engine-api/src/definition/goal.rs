@@ -167,6 +167,7 @@ impl Goal {
     }
 
     /// The goal as a task to decompose. Written steps are its one method; a goal in words has none.
+    #[doc(hidden)]
     pub fn compound_task(&self) -> CompoundTask {
         if let Some(task) = &self.task {
             return CompoundTask::named(task);

@@ -122,6 +122,7 @@ impl Limits {
 /// Whether steps may run side by side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Dispatch {
     /// A step starts as soon as what it waits for is done.
     #[default]

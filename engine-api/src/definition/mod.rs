@@ -261,6 +261,7 @@ impl Definition {
     }
 
     /// The capability that a model means, by its name or by its name [as a tool](crate::CapabilityName::as_tool).
+    #[doc(hidden)]
     pub fn capability_called(&self, name: &str) -> Option<&Arc<Capability>> {
         self.capabilities.get(name).or_else(|| self.capabilities.iter().find(|it| it.name.as_tool() == name))
     }
@@ -280,6 +281,7 @@ impl Definition {
     }
 
     /// Every step that any of these methods could come to, those of the tasks inside them included.
+    #[doc(hidden)]
     pub fn reachable_steps<'a>(&'a self, methods: &'a [Method]) -> Vec<&'a Step> {
         let (mut steps, mut seen, mut methods) = (Vec::new(), HashSet::new(), Vec::from_iter(methods));
         while let Some(method) = methods.pop() {

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::{ModelName, Period};
+use crate::{ModelName, ParseError, Period};
 
 /// A language model: where it is served, what it can do, and what it costs. It holds no key.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -150,11 +150,11 @@ impl ModelSpec {
 
 /// Reads `PROVIDER:NAME`, as in `ollama:smollm2:1.7B`.
 impl std::str::FromStr for ModelSpec {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let expected =
-            || format!("`{text}` is not `PROVIDER:NAME`, with `openai`, `anthropic` or `ollama` as provider");
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        const WANTED: &str = "`PROVIDER:NAME`, with `openai`, `anthropic` or `ollama` as provider";
+        let expected = || ParseError::new(format_args!("`{text}` is not {WANTED}"));
         let (provider, model) = text.split_once(':').filter(|(_, model)| !model.is_empty()).ok_or_else(expected)?;
         Ok(ModelSpec::new(serde_json::from_value(provider.to_lowercase().into()).map_err(|_| expected())?, model))
     }

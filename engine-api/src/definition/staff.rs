@@ -4,6 +4,7 @@ use crate::{Capability, Definition, Human, Path, WorkerName, WorkerSpec};
 
 impl Capability {
     /// Each worker that it declares, with its path inside the capability.
+    #[doc(hidden)]
     pub fn declared_workers(&self) -> impl Iterator<Item = (Path, &WorkerSpec)> {
         let named = self.workers.iter().filter_map(|(name, spec)| Some((name, spec.as_ref()?)));
         let named = named.map(|(name, spec)| (Path::ROOT.join("workers").join(name.as_str()), spec));

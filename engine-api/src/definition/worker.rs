@@ -17,6 +17,7 @@ pub enum WorkerSpec {
     /// Answers a template.
     Value(Template),
     /// Runs a program, with no shell.
+    #[non_exhaustive]
     Command {
         /// The program and its arguments.
         argv: Vec<Template>,
@@ -24,6 +25,7 @@ pub enum WorkerSpec {
         env: TemplateMap,
     },
     /// Asks a model, and holds it to the capability's `output` schema.
+    #[non_exhaustive]
     Prompt {
         /// What it is asked.
         prompt: Template,
@@ -99,8 +101,29 @@ impl WorkerSpec {
     }
 
     /// Whether it only waits for the outside, which the engine does by itself.
+    #[doc(hidden)]
     pub fn only_waits(&self) -> bool {
         matches!(self, WorkerSpec::Wait(_) | WorkerSpec::Human(_))
+    }
+
+    /// Answers a template.
+    pub fn value(template: impl Into<Template>) -> Self {
+        WorkerSpec::Value(template.into())
+    }
+
+    /// Runs a program with these arguments.
+    pub fn command(argv: impl IntoIterator<Item = impl Into<Template>>) -> Self {
+        WorkerSpec::command_with(argv, TemplateMap::default())
+    }
+
+    /// The same, with variables added to its environment.
+    pub fn command_with(argv: impl IntoIterator<Item = impl Into<Template>>, env: TemplateMap) -> Self {
+        WorkerSpec::Command { argv: argv.into_iter().map(Into::into).collect(), env }
+    }
+
+    /// Asks one of the definition's models.
+    pub fn prompt_to(model: impl Into<ModelName>, prompt: impl Into<Template>) -> Self {
+        WorkerSpec::Prompt { prompt: prompt.into(), model: Some(model.into()) }
     }
 
     /// Asks the agent's model.

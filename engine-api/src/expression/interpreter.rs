@@ -202,6 +202,7 @@ fn to_json(value: &Cel) -> Result<Value, String> {
 }
 
 /// The value with every `2.0` as `2`, for comparing values by what they mean.
+#[doc(hidden)]
 pub fn with_whole_numbers(value: &Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(with_whole_numbers).collect(),

@@ -21,7 +21,7 @@ use serde_json::Value;
 
 use compile::Program;
 pub use interpreter::with_whole_numbers;
-pub use scope::{Bound, Lookup, Reference, Scope, Variable};
+pub use scope::{BoundScope, Lookup, Reference, Scope, Variable};
 pub use template::{Prediction, Template, TemplateMap};
 
 /// A [CEL](https://cel.dev) expression, compiled once.
@@ -58,6 +58,7 @@ pub enum EvalError {
     NotYetKnown(Reference),
     /// It is malformed, or an operation does not fit its values.
     #[error("`{expression}`: {reason}")]
+    #[non_exhaustive]
     Failed {
         /// The text of the expression.
         expression: String,

@@ -12,11 +12,11 @@ pub trait Scope {
     fn lookup(&self, variable: Variable, key: Option<&str>) -> Lookup<'_>;
 
     /// This scope, with one more variable.
-    fn bind<'a>(&'a self, variable: Variable, value: &'a Value) -> Bound<'a>
+    fn bind<'a>(&'a self, variable: Variable, value: &'a Value) -> BoundScope<'a>
     where
         Self: Sized,
     {
-        Bound { outer: self, variable, value }
+        BoundScope { outer: self, variable, value }
     }
 }
 
@@ -53,13 +53,13 @@ impl From<Value> for Lookup<'_> {
 }
 
 /// The result of [`Scope::bind`].
-pub struct Bound<'a> {
+pub struct BoundScope<'a> {
     outer: &'a dyn Scope,
     variable: Variable,
     value: &'a Value,
 }
 
-impl Scope for Bound<'_> {
+impl Scope for BoundScope<'_> {
     fn lookup(&self, variable: Variable, key: Option<&str>) -> Lookup<'_> {
         if variable == self.variable { Lookup::within(self.value, key) } else { self.outer.lookup(variable, key) }
     }

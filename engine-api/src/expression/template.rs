@@ -116,6 +116,7 @@ impl Template {
     }
 
     /// The same text in pieces, each with the expression that gave it, if one did: for escaping what was put in.
+    #[doc(hidden)]
     pub fn render_pieces(&self, scope: &dyn Scope) -> Result<Vec<(String, Option<&Expression>)>, EvalError> {
         let Node::Text { pieces, .. } = &*self.0 else { return Ok(vec![(self.render_text(scope)?, None)]) };
         let mut room = Room::default();
@@ -352,6 +353,7 @@ impl TemplateMap {
     }
 
     /// These templates, with those of `overrides` in place of any of the same key.
+    #[doc(hidden)]
     pub fn overridden_by<'a>(&'a self, overrides: &'a TemplateMap) -> Cow<'a, TemplateMap> {
         match (self.is_empty(), overrides.is_empty()) {
             (_, true) => Cow::Borrowed(self),

@@ -17,6 +17,7 @@ pub fn keywords(text: &str) -> BTreeSet<String> {
 }
 
 /// The stems of a text's words, with `camelCase`, `HTTPServer` and `snake_case` taken apart.
+#[doc(hidden)]
 pub fn stems(text: &str) -> Vec<String> {
     let letters: Vec<char> = text.chars().collect();
     let mut spaced = String::with_capacity(text.len());

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Memory, NoteId, Timestamp};
+use crate::{Memory, NoteId, ParseError, Timestamp};
 
 /// One entry of a memory store. It is a stored format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -85,6 +85,7 @@ impl Note {
     }
 
     /// A text on one line, cut at 2,000 bytes, so that it can neither fill a prompt nor pass for a part of it.
+    #[doc(hidden)]
     pub fn brief(text: &str) -> String {
         const LONGEST: usize = 2_000;
         let mut line = Vec::from_iter(text.split_whitespace().take(LONGEST)).join(" ");
@@ -146,10 +147,10 @@ impl fmt::Display for NoteKind {
 }
 
 impl FromStr for NoteKind {
-    type Err = serde::de::value::Error;
+    type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        NoteKind::deserialize(serde::de::value::StrDeserializer::new(text))
+        NoteKind::deserialize(Value::from(text)).map_err(ParseError::new)
     }
 }
 

@@ -50,6 +50,7 @@ impl Profile {
 
     /// Strengthens the function that it has most of among those demanded, or else its dominant.
     #[must_use]
+    #[doc(hidden)]
     pub fn after_success(self, demands: Option<&Personality>, plasticity: f64) -> Self {
         let own = self.personality();
         let carrying = demands.and_then(|demands| greatest(|it| own.weight(it) * demands.weight(it)));
@@ -59,6 +60,7 @@ impl Profile {
     /// Brings out the function in which it falls furthest short of what was demanded, or else the opposite of its
     /// dominant.
     #[must_use]
+    #[doc(hidden)]
     pub fn after_failure(self, demands: Option<&Personality>, plasticity: f64) -> Self {
         let (own, demands) = (self.personality(), demands.map(|demands| in_shares(|it| demands.weight(it))));
         let lacking = demands.and_then(|demands| greatest(|it| demands.weight(it) - own.weight(it)));

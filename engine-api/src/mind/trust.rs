@@ -53,6 +53,7 @@ impl Trust {
     }
 
     /// The facts `trusts` and `distrusts`, each with its names.
+    #[doc(hidden)]
     pub fn sides(trust: &BTreeMap<AgentName, f64>) -> [(&'static str, Vec<&str>); 2] {
         let those = |is: fn(f64) -> bool| trust.iter().filter(|(_, it)| is(**it)).map(|(name, _)| &**name).collect();
         [("trusts", those(|trust| trust >= Trust::HIGH)), ("distrusts", those(|trust| !Trust::believes(trust)))]

@@ -41,6 +41,7 @@ pub struct Flow {
 /// How many of the steps in its `after` a step waits for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Join {
     /// All of them.
     #[default]

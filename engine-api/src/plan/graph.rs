@@ -29,6 +29,13 @@ pub(crate) struct Edges {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub struct Defects(Vec<Defect>);
 
+impl Defects {
+    /// Each of them.
+    pub fn iter(&self) -> impl Iterator<Item = &Defect> {
+        self.0.iter()
+    }
+}
+
 /// One thing that keeps a list of steps from being a plan. `node` is a position in the list.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -37,10 +44,13 @@ pub enum Defect {
     #[error("a plan needs at least one step")]
     Empty,
     #[error("two steps have the id `{id}`")]
+    #[non_exhaustive]
     DuplicateId { node: usize, id: StepId },
     #[error("`{step}` waits for `{missing}`, which is not a step in the same list")]
+    #[non_exhaustive]
     Dangling { node: usize, step: StepId, missing: StepId },
     #[error("these steps wait for each other: {}", ring(.steps))]
+    #[non_exhaustive]
     Cycle { node: usize, steps: Vec<StepId> },
 }
 

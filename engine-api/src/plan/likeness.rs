@@ -21,6 +21,7 @@ impl Likeness {
     }
 
     /// Of the steps at the positions that `keep` picks, as if they were a plan. They know the others by id.
+    #[doc(hidden)]
     pub fn of_part(plan: &DagPlan, keep: impl Fn(usize) -> bool) -> Likeness {
         let mut digests: HashMap<&str, u64> = HashMap::new();
         for &position in plan.order().iter().filter(|&&position| keep(position)) {

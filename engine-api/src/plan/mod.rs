@@ -77,6 +77,7 @@ impl DagPlan {
     }
 
     /// Whether any of its own steps `needs` or `gives` a fact.
+    #[doc(hidden)]
     pub fn has_facts(&self) -> bool {
         self.graph().has_facts
     }
@@ -92,17 +93,20 @@ impl DagPlan {
     }
 
     /// Whether `node` waits for `dependency` only as one of several, of which the first to complete will do.
+    #[doc(hidden)]
     pub fn is_alternative(&self, dependency: usize, node: usize) -> bool {
         graph::is_alternative(&self.nodes()[dependency], &self.nodes()[node])
     }
 
     /// Whether `node` comes after a `join: any`, and only refers to `dependency`, which is one of that join's ways. It
     /// then waits for it to end in any way.
+    #[doc(hidden)]
     pub fn is_glance(&self, dependency: usize, node: usize) -> bool {
         self.graph().edges.glances.contains(&(dependency, node))
     }
 
     /// Whether the plan can do without a step: all that it leads to is a `join: any` that has another way.
+    #[doc(hidden)]
     pub fn is_optional(&self, node: usize) -> bool {
         self.graph().edges.optional[node]
     }
@@ -124,6 +128,7 @@ impl DagPlan {
     /// The same graph, with each compound step expanded as `expansion` says for its position; `None` leaves it until
     /// it is ready.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_expansions(&self, mut expansion: impl FnMut(usize) -> Option<Expansion>) -> DagPlan {
         if self.nodes().iter().all(|node| matches!(node.task, TaskNode::Leaf(_))) {
             return self.clone();

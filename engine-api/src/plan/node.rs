@@ -154,6 +154,7 @@ impl PlanNode {
     }
 
     /// Whether it runs nothing, and only checks and changes facts.
+    #[doc(hidden)]
     pub fn is_bookkeeping(&self) -> bool {
         matches!(self.task, TaskNode::Leaf(LeafTask::Record { .. }))
     }
@@ -195,6 +196,7 @@ impl PlanNode {
     }
 
     /// The fact that receives its output: the one that it names, or else its capability's.
+    #[doc(hidden)]
     pub fn saves_to<'a>(&'a self, definition: &'a Definition) -> Option<&'a str> {
         self.save.as_deref().or_else(|| self.capability(definition)?.save.as_deref())
     }

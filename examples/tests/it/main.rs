@@ -33,5 +33,5 @@ use planwright_runtime::{Engine, EngineBuilder};
 /// A builder for the example in that folder.
 fn example(name: &str) -> EngineBuilder {
     let definition = CaseFile::load(format!("{}/{name}/case.yaml", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    Engine::builder().definition(definition).workers(StandardWorkers::new())
+    Engine::builder().definition(definition).worker_factory(StandardWorkers::new())
 }

@@ -38,7 +38,7 @@ pub(super) fn goals(script: &Script, request: &ReflectionRequest, insights: &[In
             let is_pointless = believes(&beliefs, &motive.dropped, who);
             if mind.agent.goals.get(&name).is_some() {
                 let reason = "there is no point in it any more".to_owned();
-                changes.extend(is_pointless.then(|| GoalChange::Abandon { goal: name.into(), reason }));
+                changes.extend(is_pointless.then(|| GoalChange::abandon(name, reason)));
             } else if believes(&beliefs, &motive.when, who)
                 && has_temper(mind, &motive.temper)
                 && !(is_pointless || believes(&beliefs, &motive.until, who))

@@ -1,7 +1,7 @@
 //! Goal formation by a language model.
 
 use async_trait::async_trait;
-use planwright_common_spi::{GoalChange, GoalFormationStrategy, Insight, ReflectionRequest};
+use planwright_common_spi::{BoxError, GoalChange, GoalFormationStrategy, Insight, ReflectionRequest};
 use planwright_engine_api::{Goal, Mind};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -41,7 +41,7 @@ enum Verb {
 
 #[async_trait]
 impl GoalFormationStrategy for LlmGoalFormationStrategy {
-    async fn form(&self, request: &ReflectionRequest, insights: &[Insight]) -> Result<Vec<GoalChange>, String> {
+    async fn form(&self, request: &ReflectionRequest, insights: &[Insight]) -> Result<Vec<GoalChange>, BoxError> {
         let ReflectionRequest { definition, mind, room, .. } = request;
         let open: Vec<&str> = mind.agent.goals.iter().filter(|it| !it.standing).map(|it| it.name.as_str()).collect();
         if insights.is_empty() || (*room == 0 && open.is_empty()) {
@@ -95,7 +95,7 @@ impl Proposed {
                 Ok(GoalChange::Revise(goal))
             }
             (Verb::Achieve, Some(goal)) => Ok(GoalChange::Achieve(goal.name.clone())),
-            (Verb::Abandon, Some(goal)) => Ok(GoalChange::Abandon { goal: goal.name.clone(), reason: text.to_owned() }),
+            (Verb::Abandon, Some(goal)) => Ok(GoalChange::abandon(goal.name.clone(), text)),
         }
     }
 }

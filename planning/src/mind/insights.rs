@@ -1,7 +1,7 @@
 //! Reflection by a language model.
 
 use async_trait::async_trait;
-use planwright_common_spi::{Insight, ReflectionRequest, ReflectionStrategy};
+use planwright_common_spi::{BoxError, Insight, ReflectionRequest, ReflectionStrategy};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -22,7 +22,7 @@ struct Answer {
 
 #[async_trait]
 impl ReflectionStrategy for LlmReflectionStrategy {
-    async fn reflect(&self, request: &ReflectionRequest) -> Result<Vec<Insight>, String> {
+    async fn reflect(&self, request: &ReflectionRequest) -> Result<Vec<Insight>, BoxError> {
         let ReflectionRequest { definition, mind, fresh, .. } = request;
         let fresh: Vec<&str> = fresh.iter().map(|memory| memory.text.as_str()).collect();
         let recalled = mind.recall(&fresh.join(" "));

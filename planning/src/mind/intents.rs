@@ -71,7 +71,7 @@ impl IntentsStrategy {
         let briefing = parts.join("\n\n");
         match question.ask(&rules, briefing, object(&json!({ "steps": steps })), read).await {
             Ok(steps) => self.chain(&done, &steps, adaptation),
-            Err(reason) => Decomposition::no_plan(reason),
+            Err(reason) => Decomposition::no_plan(reason.to_string()),
         }
     }
 

@@ -4,7 +4,7 @@ mod goals;
 mod insights;
 mod intents;
 
-use planwright_common_spi::{Model, ModelRequest};
+use planwright_common_spi::{BoxError, Model, ModelRequest};
 use planwright_engine_api::{Definition, Mind};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -29,7 +29,7 @@ impl Question<'_> {
         question: String,
         schema: Value,
         mut read: impl FnMut(Answer) -> Result<T, Vec<String>>,
-    ) -> Result<T, String> {
+    ) -> Result<T, BoxError> {
         let model = self.model.ok_or_else(|| format!("`{}` has no model to think with", self.mind.agent.name))?;
         let system = format!("{}\n\n{rules}", self.mind.character());
         let request = ModelRequest::new(system.trim(), question.trim()).schema(schema);
@@ -37,7 +37,7 @@ impl Question<'_> {
             let misfit = |error| format!("the reply is not in the form that was asked for: {error}");
             read(reply.json().and_then(|json| serde_json::from_value(json).map_err(misfit)).map_err(|why| vec![why])?)
         });
-        answer.await.map_err(|unusable| unusable.to_string())
+        Ok(answer.await?)
     }
 }
 

@@ -10,8 +10,8 @@ use std::{
 use futures_util::FutureExt;
 use indexmap::IndexMap;
 use planwright_common_spi::{
-    Decomposed, Decomposition, DecompositionRequest, GoalDecomposer, GoalFormationStrategy, Model, ModelReply,
-    ModelRequest, ReflectionStrategy, WorkError, Worker,
+    BoxError, Decomposed, Decomposition, DecompositionRequest, GoalDecomposer, GoalFormationStrategy, Model,
+    ModelReply, ModelRequest, ReflectionStrategy, WorkError, Worker,
 };
 use planwright_engine_api::{Excess, Expansion, ModelName, Period, StrategyId, TaskNode};
 use serde_json::Value;
@@ -41,7 +41,7 @@ pub(crate) async fn work(worker: Option<Arc<dyn Worker>>, work: Box<Work>, link:
     if link.is_stopping() {
         return Outcome::NotStarted;
     }
-    let (unless_it_ends, last_words) = (job.cancellation.clone().drop_guard(), Arc::clone(&job.last_words));
+    let (unless_it_ends, last_words) = (job.cancellation.clone().drop_guard(), job.last_words.clone());
     let attempt = AssertUnwindSafe(async move { worker.work(work.job).await }).catch_unwind();
     tokio::select! {
         biased;
@@ -52,7 +52,7 @@ pub(crate) async fn work(worker: Option<Arc<dyn Worker>>, work: Box<Work>, link:
             }
             Ok(Err(panic)) => Outcome::Error(WorkError::unknown(format_args!("the worker panicked: {}", words(&*panic)))),
             // The worker's future has been dropped by now.
-            Err(_) => Outcome::TimedOut(last_words.get().cloned()),
+            Err(_) => Outcome::TimedOut(last_words.get().map(str::to_owned)),
         },
         // To stop any other step would leave it in doubt.
         () = link.stopped(), if capability.is_repeatable() => Outcome::Interrupted,
@@ -121,8 +121,10 @@ pub(super) async fn reflect(
     Reflect { request, .. }: &Reflect,
 ) -> Result<Conclusions, String> {
     let limit = Some((request.definition.limits.planning_timeout, PLANNING_TIMEOUT));
-    let insights = bounded("reflection", limit, reflection.reflect(request)).await??;
-    let changes = bounded("goal formation", limit, formation.form(request, &insights)).await.flatten();
+    let said = |error: BoxError| error.to_string();
+    let insights = bounded("reflection", limit, reflection.reflect(request)).await?.map_err(said)?;
+    let changes =
+        bounded("goal formation", limit, formation.form(request, &insights)).await.and_then(|it| it.map_err(said));
     Ok(Conclusions::new(insights, changes))
 }
 

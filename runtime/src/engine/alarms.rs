@@ -64,7 +64,7 @@ impl Engine {
         sweep: Sweep,
     ) -> Result<impl Stream<Item = (CaseId, Result<CaseHandle, EngineError>)> + use<>, EngineError> {
         let now = self.clock().now();
-        let Backlog { mut cases, next } = self.0.journal.backlog(Some(name), now).await?;
+        let Backlog { mut cases, next, .. } = self.0.journal.backlog(Some(name), now).await?;
         self.ring_by(name, next);
         let alarms = self.0.alarms.lock();
         let is_news = |case: &CaseSummary| alarms.shelved.get(&case.id) != Some(&case.updated);

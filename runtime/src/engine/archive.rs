@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use planwright_common_spi::{CaseSummary, Claim, Commit, JournalError};
+use planwright_common_spi::{CaseSummary, Claim, Commit, JournalError, Listing};
 use planwright_engine_api::{CaseId, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, EngineError, NewCase};
 use crate::{
-    kernel::{Event, State, apply},
+    kernel::{Event, Moment, Payload, Relay, State, apply},
     record::{self, Fault},
 };
 
@@ -100,8 +100,11 @@ impl Engine {
             record::parse_letter(text).map_err(|fault| bad(line, fault))?;
         }
         let texts = |lines: &[(usize, &str)]| lines.iter().map(|&(_, text)| text.to_owned()).collect();
-        self.create(&id, record::commit(&state, texts(events)).started(started.unwrap_or_default()), texts(letters))
-            .await?;
+        let (mut events, moment): (Vec<_>, _) = (texts(events), Moment::new(state.latest(), 0));
+        // Or the scheduler of this store would go on with it unasked.
+        let taken_back = self.stimulate(&mut state, Payload::Relay(Relay::TakeBack), moment)?;
+        events.extend(taken_back.iter().map(|event| record::encode(event, moment.at)));
+        self.create(&id, record::commit(&state, events).started(started.unwrap_or_default()), texts(letters)).await?;
         Ok(id)
     }
 
@@ -118,7 +121,7 @@ impl Engine {
     /// The cases that ended at least this long ago, that nobody drives, and that have no unread letter.
     pub async fn prunable(&self, older_than: Duration) -> Result<Vec<CaseId>, EngineError> {
         let mut found = Vec::new();
-        for case in self.list().await? {
+        for case in self.cases(&Listing::all()).await? {
             if !case.driven && self.is_stale(&case, older_than).await? {
                 found.push(case.id);
             }

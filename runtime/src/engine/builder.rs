@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 
 use super::{Alarms, Drivers, Engine, EngineError, Recent, Scheduler, Shared, Staff};
 use crate::{
-    MemoryJournal, WorkerFn,
+    VolatileJournal, WorkerFn,
     driver::{Clock, Hired},
     worker_fn,
 };
@@ -121,7 +121,7 @@ impl EngineBuilder {
     }
 
     /// Sets what builds the workers that definitions declare, such as `command`.
-    pub fn workers(mut self, factory: impl WorkerFactory + 'static) -> Self {
+    pub fn worker_factory(mut self, factory: impl WorkerFactory + 'static) -> Self {
         self.staff.worker_factory = Some(Arc::new(factory));
         self
     }
@@ -136,7 +136,7 @@ impl EngineBuilder {
     }
 
     /// Sets what builds the models that definitions declare.
-    pub fn models(mut self, factory: impl ModelFactory + 'static) -> Self {
+    pub fn model_factory(mut self, factory: impl ModelFactory + 'static) -> Self {
         self.staff.model_factory = Some(Arc::new(factory));
         self
     }
@@ -278,7 +278,7 @@ impl Default for EngineBuilder {
             capabilities: Vec::new(),
             tasks: Vec::new(),
             models: Vec::new(),
-            journal: Arc::new(MemoryJournal::new()),
+            journal: Arc::new(VolatileJournal::new()),
             memory: None,
             staff: Staff::default(),
             scheduler: None,

@@ -197,7 +197,7 @@ impl CaseHandle {
 
     /// The case's events from the first, following it until its [`outcome`](Self::outcome). A slow reader holds nothing
     /// up.
-    pub fn history(&self) -> History {
+    pub fn follow(&self) -> History {
         History::driven(self.engine.clone(), self.id.clone(), self.link.progress())
     }
 
@@ -241,6 +241,7 @@ impl fmt::Debug for CaseHandle {
 
 /// What became of a message, once it was stored.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Delivery {
     /// This engine or its scheduler is driving the case, and will follow the message.
     Driving(CaseHandle),

@@ -25,6 +25,7 @@ pub enum EngineError {
     CaseExists(CaseId),
     /// The case has no event of that number.
     #[error("the case `{case}` has no event {seq}: its events are 1 to {events}")]
+    #[non_exhaustive]
     UnknownEvent {
         /// The case.
         case: CaseId,
@@ -35,6 +36,7 @@ pub enum EngineError {
     },
     /// There is nothing to go on with from that event.
     #[error("the case `{case}` had ended at event {seq}; fork it at an earlier one")]
+    #[non_exhaustive]
     EndedAt {
         /// The case.
         case: CaseId,
@@ -43,6 +45,7 @@ pub enum EngineError {
     },
     /// The text is not a whole export that this release can read. Nothing was stored.
     #[error("line {line} of the export {fault}")]
+    #[non_exhaustive]
     BadExport {
         /// The line, from 1.
         line: usize,
@@ -51,6 +54,7 @@ pub enum EngineError {
     },
     /// No goal or message of the case has such a step.
     #[error("the case `{case}` has no step `{step}` ({hint})")]
+    #[non_exhaustive]
     UnknownStep {
         /// The case.
         case: CaseId,

@@ -24,7 +24,7 @@ use planwright_common_spi::{CaseSummary, Journal, JournalError, Listing};
 use planwright_engine_api::{CaseId, Definition, Timestamp};
 
 use crate::{
-    MemoryJournal,
+    VolatileJournal,
     driver::{Clock, Driver, Extent},
     kernel::{Event, Message, Moment, Payload, Refusal, Report, State, apply, inject_stimulus},
     record,
@@ -95,7 +95,7 @@ impl Engine {
     /// Plans every goal of a case. No worker runs, and nothing is stored, though the memory store is read.
     pub async fn plan(&self, case: impl Into<NewCase>) -> Result<Planned, EngineError> {
         let (id, Start { definition, .. }) = self.define(case.into())?;
-        let (scratch, link) = (MemoryJournal::new(), Arc::default());
+        let (scratch, link) = (VolatileJournal::new(), Arc::default());
         let claim = scratch.claim(&id).await?;
         let (mut state, performers) = (State::new(id), self.0.staff.hire(&definition).map_err(EngineError::Invalid)?);
         Driver::new(&mut state, &scratch, &claim, &link, performers, Extent::Plan, self.0.clock)
@@ -181,12 +181,7 @@ impl Engine {
         Ok(self.0.journal.summaries(&Listing::case(id)).await?.pop())
     }
 
-    /// Every stored case, oldest first.
-    pub async fn list(&self) -> Result<Vec<CaseSummary>, EngineError> {
-        self.cases(&Listing::all()).await
-    }
-
-    /// Some of the stored cases.
+    /// The stored cases that a listing admits.
     pub async fn cases(&self, listing: &Listing) -> Result<Vec<CaseSummary>, EngineError> {
         Ok(self.0.journal.summaries(listing).await?)
     }

@@ -82,9 +82,9 @@ impl Staff {
             let problem = |why| Problem::new(ProblemCode::InvalidValue, Path::ROOT.join("embeddings"), why);
             let factory = self.model_factory.as_ref().ok_or_else(|| {
                 problem("nothing can build the model for embeddings".to_owned())
-                    .hint("give the engine's builder `.models(StandardModels::new())`, from planwright-adapters")
+                    .hint("give the engine's builder `.model_factory(StandardModels::new())`, from planwright-adapters")
             })?;
-            librarian.embedder = Some(factory.embedder(spec).map_err(problem)?);
+            librarian.embedder = Some(factory.embedder(spec).map_err(|why| problem(why.to_string()))?);
         }
         Ok(librarian)
     }
@@ -95,11 +95,12 @@ impl Staff {
         match (self.given.models.get(name), spec.provider, &self.model_factory) {
             (Some(model), ..) => Ok(Arc::clone(model)),
             (None, Some(_), Some(factory)) => {
-                factory.build(spec).map_err(|why| problem(ProblemCode::InvalidValue, why))
+                factory.build(spec).map_err(|why| problem(ProblemCode::InvalidValue, why.to_string()))
             }
             (None, Some(_), None) => {
-                Err(problem(ProblemCode::InvalidValue, format!("nothing can build the model `{name}`"))
-                    .hint("give the engine's builder `.models(StandardModels::new())`, from planwright-adapters"))
+                Err(problem(ProblemCode::InvalidValue, format!("nothing can build the model `{name}`")).hint(
+                    "give the engine's builder `.model_factory(StandardModels::new())`, from planwright-adapters",
+                ))
             }
             (None, None, _) => Err(problem(ProblemCode::MissingKey, format!("`{name}` has no `provider`")).hint(
                 "add `provider: openai`, `anthropic` or `ollama`; in Rust, give the engine's builder a model for it",
@@ -122,10 +123,10 @@ impl Staff {
         match (self.given.workers.get(&(name.clone(), worker.cloned())), spec, &self.worker_factory, worker) {
             (Some(given), ..) => Ok(given.clone()),
             (None, Some(spec), Some(factory), _) => {
-                factory.build(spec, capability, definition).map(Hired::Shared).map_err(invalid)
+                factory.build(spec, capability, definition).map(Hired::Shared).map_err(|why| invalid(why.to_string()))
             }
             (None, Some(_), None, _) => Err(invalid(format!("nothing can build the worker of `{name}`"))
-                .hint("give the engine's builder `.workers(StandardWorkers::new())`, from planwright-adapters")),
+                .hint("give the engine's builder `.worker_factory(StandardWorkers::new())`, from planwright-adapters")),
             (None, None, _, Some(worker)) => {
                 Err(Problem::new(ProblemCode::MissingKey, at(), format!("nothing says what `{worker}` is"))
                     .hint("write `{ command: [PROGRAM, ARG] }`; in Rust, give the engine's builder a `named_worker`"))

@@ -49,10 +49,9 @@ fn in_words(conversation: &[Utterance]) -> Vec<Utterance> {
     let (mut plain, mut open): (Vec<Utterance>, &[ToolCall]) = (Vec::new(), &[]);
     for utterance in conversation {
         match utterance {
-            Utterance::User(_) => plain.push(utterance.clone()),
-            Utterance::Assistant { text, calls } => {
+            Utterance::Assistant { text, calls, .. } => {
                 open = calls;
-                plain.push(Utterance::Assistant { text: written(text, calls), calls: Vec::new() });
+                plain.push(Utterance::assistant(written(text, calls), Vec::new()));
             }
             Utterance::Result { call, text, .. } => {
                 let tool = open.iter().find(|made| made.id == *call).filter(|made| !made.name.is_empty());
@@ -62,6 +61,7 @@ fn in_words(conversation: &[Utterance]) -> Vec<Utterance> {
                     _ => plain.push(Utterance::User(line)),
                 }
             }
+            told => plain.push(told.clone()),
         }
     }
     plain

@@ -1,6 +1,6 @@
 //! Going on from an earlier point of a case, as another case.
 
-use super::{Event, ItemId, Moment, State, Write};
+use super::{Event, ItemId, MadeWrite, Moment, State};
 
 impl State {
     /// The event that makes this state, which is an earlier one of `original`, a case of its own.
@@ -9,7 +9,7 @@ impl State {
         let later = (0..original.items.len()).map(ItemId).filter(|&id| !was_over(id));
         let made = later.filter(|&id| original.is_write(id) && original[id].action.attempt > 0).filter_map(|id| {
             let (capability, input) = (original.capability(id)?.name.clone(), original[id].input.clone()?);
-            Some(Write { step: original.full_id(id), capability, input })
+            Some(MadeWrite { step: original.full_id(id), capability, input })
         });
         let is_undone = |id: &ItemId| was_over(*id) && self[*id].undo.is_none() && original[*id].undo.is_some();
         let undone = (0..self.items.len()).map(ItemId).filter(is_undone).map(|id| self.full_id(id)).collect();

@@ -83,6 +83,7 @@ pub enum Refusal {
     NeedsDoing(RequestId),
     /// The request names those who may answer it, and the answer is from none of them.
     #[error("the request `{request}` is only for {}, and {}", .entitled.join(", "), stranger(.by.as_deref()))]
+    #[non_exhaustive]
     NotEntitled {
         /// The request.
         request: RequestId,
@@ -93,6 +94,7 @@ pub enum Refusal {
     },
     /// Each approver counts once.
     #[error("{by} has approved `{request}` already, and it needs somebody else")]
+    #[non_exhaustive]
     AlreadyApproved {
         /// The request.
         request: RequestId,
@@ -101,6 +103,7 @@ pub enum Refusal {
     },
     /// Somebody else has the task.
     #[error("{by} has claimed `{request}`; nobody else can have it until it is released")]
+    #[non_exhaustive]
     Claimed {
         /// The request.
         request: RequestId,
@@ -133,6 +136,7 @@ pub enum Refusal {
     Forgetful(AgentName),
     /// An outcome is told only to the agent that acted.
     #[error("`{told}` is told the outcome of an act of `{actor}`; tell it to `{actor}`")]
+    #[non_exhaustive]
     AnothersAct {
         /// Whose observation it is.
         told: AgentName,

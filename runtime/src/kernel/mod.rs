@@ -9,7 +9,7 @@
 //! Time and chance arrive on the signal. Replay
 //! uses `apply` alone, so a change to a gate cannot break a stored case.
 //!
-//! [`Engine`](crate::Engine) drives this for you; it is public for those who write a driver of their own.
+//! [`Engine`](crate::Engine) drives this. It is reachable only for the sake of the simulation, and is no part of the API.
 //!
 //! ```
 //! use planwright_runtime::kernel::{Event, Moment, Payload, State, apply, inject_stimulus, process_signal};
@@ -54,13 +54,13 @@ pub(crate) mod why;
 pub use answer::{Answer, Reply};
 pub use diff::{Change, Diff, DiffLine};
 pub use effect::{Effect, Panel, Planning, Reflect, Seat, Turn, Work};
-pub use event::{Event, ItemId, ModelCall, ReplyKind, Vote, Write};
+pub use event::{Event, ItemId, MadeWrite, ModelCall, ReplyKind, Vote};
 pub use gates::{Gates, process_signal};
 pub use judgement::{Opinion, Ranked, Rated};
 pub use memory::{Amendment, Inquiry, Lesson, Recollection, Setbacks, Trip};
 pub use message::{Cancel, ExternalSignal, Message, Refusal, Say};
 pub use observation::{Act, Observation, Percept};
-pub use relay::{Receipt, Relay, Stage, Ticket};
+pub use relay::{Receipt, ReceiptKind, Relay, Ticket};
 pub use report::{
     AgentReport, Foreseen, ForeseenVerdict, GoalReport, GoalStatus, MessageReport, ReplyPart, Report, StepKind,
     StepReport, StepStatus, TaskOffer, Usage, Waiting, WaitingKind,

@@ -142,6 +142,7 @@ impl State {
                 format!("waits for approval{} as {request}: {reason}", approvers(quorums))
             }
             Event::StepInDoubt { request, reason, .. } => format!("is in doubt as {request}: {reason}"),
+            Event::RetryScheduled { item, reason, .. } if self[*item].halted => format!("has stopped: {reason}"),
             Event::RetryScheduled { reason, reroute: true, .. } => format!("will go to another worker: {reason}"),
             Event::RetryScheduled { until, reason, .. } if *until <= self.latest() => {
                 format!("will be tried again: {reason}")
@@ -176,8 +177,8 @@ impl State {
                 let step = self.get(*of).map_or_else(|| of.to_string().into(), |_| self.full_id(*of));
                 format!("dropped a late word on attempt {attempt} of `{step}`")
             }
-            Event::CaseHandedOver => "was handed to its scheduler".to_owned(),
-            Event::CaseTakenBack => "was taken back from its scheduler".to_owned(),
+            Event::CaseHandedOver {} => "was handed to its scheduler".to_owned(),
+            Event::CaseTakenBack {} => "was taken back from its scheduler".to_owned(),
             Event::MessageRefused { reason } => format!("refused a message: {reason}"),
             Event::CaseHalted { reason, .. } => format!("starts nothing new: {reason}"),
             Event::CaseForked { from, .. } => format!("forked from `{from}`"),

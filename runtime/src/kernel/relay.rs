@@ -31,14 +31,14 @@ pub struct Receipt {
     /// Which attempt.
     pub attempt: u32,
     /// What has become of it.
-    pub receipt: Stage,
+    pub receipt: ReceiptKind,
 }
 
 /// How far a process has come with a queued attempt.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Stage {
+pub enum ReceiptKind {
     /// It means to run it.
     Taken {
         /// The process, for people to read.
@@ -50,7 +50,8 @@ pub enum Stage {
     Ended(Outcome),
 }
 
-/// Names one queued attempt. It holds none of the case's values, so a scheduler may store and show it.
+/// Names one queued attempt. It holds none of the case's values, so a scheduler may store and show it. Its JSON is a
+/// stored format.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Ticket {

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    Answer, CaseStatus, Engine, EngineError, Event, Journal, MemoryJournal, NewCase, Reply, Report, StepStatus,
+    Answer, CaseStatus, Engine, EngineError, Event, Journal, Listing, NewCase, Reply, Report, StepStatus,
+    VolatileJournal,
 };
 use serde_json::{Value, json};
 
@@ -165,12 +166,12 @@ async fn a_fork_that_cannot_be_made_says_why() {
         told.push(engine.fork(case, seq, Some(new.into())).await.unwrap_err().to_string());
     }
     insta::assert_snapshot!(told.join("\n"));
-    assert_eq!(engine.list().await.unwrap().len(), 1);
+    assert_eq!(engine.cases(&Listing::all()).await.unwrap().len(), 1);
 }
 
 /// The export of a case that waits for an approval, which is in its mailbox.
 async fn exported() -> (Engine, String) {
-    let journal = MemoryJournal::new();
+    let journal = VolatileJournal::new();
     let engine = World::default().builder(held_errand()).store(journal.clone()).build().unwrap();
     engine.run(case()).await.unwrap();
     let claim = journal.claim(&"c".into()).await.unwrap();
@@ -192,7 +193,7 @@ async fn a_case_goes_on_in_another_store_with_its_times_and_letters() {
     assert_eq!(engine.import(&from_windows, None).await.unwrap(), "c");
 
     assert_eq!(engine.export("c").await.unwrap(), text);
-    assert_eq!(engine.list().await.unwrap(), source.list().await.unwrap());
+    assert_eq!(engine.cases(&Listing::all()).await.unwrap(), source.cases(&Listing::all()).await.unwrap());
     assert_eq!(engine.import(&text, None).await, Err(EngineError::CaseExists("c".into())));
     assert_eq!(engine.import(&text, Some("copy".into())).await.unwrap(), "copy");
     assert_eq!(engine.export("c").await.unwrap(), text);
@@ -203,7 +204,7 @@ async fn a_case_goes_on_in_another_store_with_its_times_and_letters() {
 
 #[tokio::test(start_paused = true)]
 async fn a_bad_export_is_refused_by_line_and_stores_nothing() {
-    let ((_, text), journal) = (exported().await, MemoryJournal::new());
+    let ((_, text), journal) = (exported().await, VolatileJournal::new());
     let engine = Engine::builder().store(journal.clone()).build().unwrap();
     let lines: Vec<&str> = text.lines().collect();
     let with = |line: usize, new: &str| [&lines[..line - 1], &[new], &lines[line..]].concat().join("\n");
@@ -227,7 +228,10 @@ async fn a_bad_export_is_refused_by_line_and_stores_nothing() {
     for cut in (0..text.trim_end().len()).step_by(7) {
         assert!(matches!(engine.import(&text[..cut], None).await, Err(EngineError::BadExport { .. })));
     }
-    assert_eq!((engine.list().await.unwrap(), journal.letters(Some(&"c".into())).await.unwrap()), (vec![], vec![]));
+    assert_eq!(
+        (engine.cases(&Listing::all()).await.unwrap(), journal.letters(Some(&"c".into())).await.unwrap()),
+        (vec![], vec![])
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -244,7 +248,7 @@ async fn an_import_that_the_store_fails_leaves_no_letter_and_can_be_tried_again(
 
 #[tokio::test(start_paused = true)]
 async fn only_old_ended_cases_that_nobody_needs_are_pruned() {
-    let journal = MemoryJournal::new();
+    let journal = VolatileJournal::new();
     let steps = json!([{ "do": "write", "with": { "fails": "${context.mode == 'fails'}" } }]);
     let keys = and(flow(steps), json!({ "policy": [{ "hold": "context.mode == 'waits'" }] }));
     let engine = World::default().builder(keys).store(journal.clone()).build().unwrap();
@@ -260,7 +264,7 @@ async fn only_old_ended_cases_that_nobody_needs_are_pruned() {
     assert!(engine.prune(Duration::MAX).await.unwrap().is_empty());
     assert_eq!(engine.prunable(HOUR).await.unwrap(), ["old", "fails"]);
     assert_eq!(engine.prune(HOUR).await.unwrap(), ["old", "fails"]);
-    let left: Vec<_> = engine.list().await.unwrap().into_iter().map(|case| case.id).collect();
+    let left: Vec<_> = engine.cases(&Listing::all()).await.unwrap().into_iter().map(|case| case.id).collect();
     assert_eq!(left, ["waits", "driven", "written-to", "young"]);
     assert_eq!(run("old").await.status, CaseStatus::Completed);
 }

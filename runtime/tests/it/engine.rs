@@ -1,7 +1,7 @@
 //! The library's front door.
 
 use planwright_runtime::{
-    Capability, CaseStatus, Engine, EngineError, Goal, Job, NewCase, ProblemCode, Step, WorkError, worker_fn,
+    Capability, CaseStatus, Engine, EngineError, Goal, Job, Listing, NewCase, ProblemCode, Step, WorkError, worker_fn,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -76,7 +76,7 @@ async fn starting_one_id_many_times_makes_one_case_which_outlives_its_handles() 
     drop((first.unwrap(), second.unwrap()));
     tokio::time::sleep(std::time::Duration::from_secs(1)).await;
 
-    let listed = engine.list().await.unwrap();
+    let listed = engine.cases(&Listing::all()).await.unwrap();
     assert_eq!((listed.len(), listed[0].status, listed[0].driven), (1, CaseStatus::Completed, false));
     assert!(engine.start(case()).await.unwrap().inherited() > 0);
     assert_eq!(world.called(), ["write"]);
@@ -95,7 +95,7 @@ async fn a_timeout_tells_what_the_worker_said_as_it_was_dropped() {
     struct Parting(planwright_runtime::Job);
     impl Drop for Parting {
         fn drop(&mut self) {
-            self.0.last_words.set("the line is busy".to_owned()).unwrap();
+            self.0.last_words.set("the line is busy");
         }
     }
     let hang = async |_: serde_json::Value, job| {

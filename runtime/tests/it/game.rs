@@ -1,7 +1,7 @@
 //! A game with one agent that matters, `ann`, whose acts work unless a test says otherwise.
 
 use planwright_runtime::{
-    Act, Definition, Engine, EngineBuilder, Event, MemoryJournal, Mind, Observation, Scene, StepStatus,
+    Act, Definition, Engine, EngineBuilder, Event, Mind, Observation, Scene, StepStatus, VolatileJournal,
 };
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ pub(crate) struct Game {
 }
 
 /// An engine for a definition in which `ann` ticks, and the game does `go`, `take`, `say` and `nod`.
-pub(crate) fn builder(ann: Value, more: Value, store: &MemoryJournal) -> EngineBuilder {
+pub(crate) fn builder(ann: Value, more: Value, store: &VolatileJournal) -> EngineBuilder {
     let of_world = json!({ "worker": { "wait": { "world": true } } });
     let keys = json!({
         "name": "game",
@@ -33,7 +33,7 @@ impl Game {
     }
 
     pub(crate) async fn with(ann: Value, more: Value, staff: impl FnOnce(EngineBuilder) -> EngineBuilder) -> Game {
-        let engine = staff(builder(ann, more, &MemoryJournal::new())).build().unwrap();
+        let engine = staff(builder(ann, more, &VolatileJournal::new())).build().unwrap();
         Game { scene: engine.scene(case()).await.unwrap(), engine, next: 0, act: None }
     }
 

@@ -1,8 +1,8 @@
 //! Games of any shape go the same way, however often they are closed and taken up again.
 
 use planwright_runtime::{
-    Engine, Goal, GoalChange, Insight, MemoryJournal, Model, ModelError, ModelReply, ModelRequest, Observation,
-    Percept, ReflectionRequest, async_trait,
+    Engine, Goal, GoalChange, Insight, Model, ModelError, ModelReply, ModelRequest, Observation, Percept,
+    ReflectionRequest, VolatileJournal, async_trait,
 };
 use proptest::{collection::vec, prelude::*, sample::select};
 use serde_json::{Value, json};
@@ -61,7 +61,7 @@ fn change() -> impl Strategy<Value = GoalChange> {
         match verb {
             0 => GoalChange::Revise(goal),
             1 => GoalChange::Achieve(goal.name),
-            2 => GoalChange::Abandon { goal: goal.name, reason: "a whim".to_owned() },
+            2 => GoalChange::abandon(goal.name, "a whim"),
             _ => GoalChange::Form(goal),
         }
     })
@@ -118,7 +118,7 @@ fn engine(script: &Script) -> Engine {
     let form = move |request: &ReflectionRequest, _: &[Insight]| {
         Ok(vec![changes[request.mind.tick as usize % changes.len()].clone()])
     };
-    let builder = World::default().builder(script.keys.clone()).store(MemoryJournal::new()).model("m", Fickle);
+    let builder = World::default().builder(script.keys.clone()).store(VolatileJournal::new()).model("m", Fickle);
     builder.reflection("whim", |_: &ReflectionRequest| Ok(Vec::new())).goal_formation("whim", form).build().unwrap()
 }
 

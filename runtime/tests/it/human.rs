@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    Answer, Cancel, CaseStatus, Listing, MemoryJournal, NoteKind, Reply, Report, Selection, TaskOffer, WaitingKind,
+    Answer, Cancel, CaseStatus, Listing, NoteKind, Reply, Report, Selection, TaskOffer, VolatileJournal, WaitingKind,
 };
 use serde_json::{Value, json};
 
@@ -124,7 +124,7 @@ async fn the_first_groups_may_still_answer_and_timeout_bounds_all_levels() {
 
 #[tokio::test(start_paused = true)]
 async fn a_case_that_slept_through_a_deadline_escalates_before_it_hears_anybody() {
-    let store = MemoryJournal::new();
+    let store = VolatileJournal::new();
     let engine = || World::default().builder(review(escalating(), json!({}))).store(store.clone()).build().unwrap();
     let (first, later) = (engine(), engine());
     let deadline = task(&first.run(case()).await.unwrap()).escalates.unwrap();

@@ -8,6 +8,7 @@ mod consensus;
 mod engine;
 #[cfg(feature = "planning")]
 mod facts;
+mod formats;
 mod game;
 #[cfg(feature = "planning")]
 mod games;

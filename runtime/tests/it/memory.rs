@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    CaseStatus, Embedder, Embedding, Event, Insight, Match, MemoryError, MemoryJournal, MemoryStore, NewCase, Note,
-    NoteId, NoteKind, Observation, Percept, Query, ReflectionRequest, Reply, Selection, VolatileMemory, async_trait,
+    CaseStatus, Embedder, Embedding, Event, Insight, Match, MemoryError, MemoryStore, NewCase, Note, NoteId, NoteKind,
+    Observation, Percept, Query, ReflectionRequest, Reply, Selection, VolatileJournal, VolatileMemory, async_trait,
     testing::ScriptedModel,
 };
 use serde_json::{Value, json};
@@ -128,7 +128,7 @@ async fn failures_lost_goals_insights_and_weighty_percepts_are_kept() {
 
     let goals = json!({ "goals": { "meet": { "description": "Meet Bob.", "steps": [{ "do": "go" }] } } });
     let engine =
-        builder(and(ann, goals), json!({}), &MemoryJournal::new()).memory(game.engine.memory()).build().unwrap();
+        builder(and(ann, goals), json!({}), &VolatileJournal::new()).memory(game.engine.memory()).build().unwrap();
     let mut next_day = Game { scene: engine.scene(case()).await.unwrap(), engine, next: 0, act: None };
     assert_eq!(next_day.tick().await, "go");
     assert!(next_day.mind().await.briefing("").contains("Bob has a knife."));

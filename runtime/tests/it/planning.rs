@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use planwright_runtime::{
     CaseStatus, Decomposition, DecompositionRequest, DecompositionStrategy, DefaultGoalDecomposer, EngineError,
-    GoalStatus, ProblemCode, async_trait,
+    GoalStatus, Listing, ProblemCode, async_trait,
 };
 use serde_json::json;
 
@@ -98,7 +98,7 @@ async fn planning_alone_runs_and_stores_nothing() {
     let engine = world.builder(flow(json!([{ "do": "write" }]))).build().unwrap();
     let report = engine.plan(case()).await.unwrap().report;
     assert_eq!((report.status, report.goals[0].strategy.as_deref()), (CaseStatus::Planned, Some("methods")));
-    assert_eq!((world.called().len(), engine.list().await.unwrap().len()), (0, 0));
+    assert_eq!((world.called().len(), engine.cases(&Listing::all()).await.unwrap().len()), (0, 0));
 }
 
 #[test]

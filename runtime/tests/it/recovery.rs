@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    Answer, CaseStatus, Commit, Delivery, Engine, EngineError, JournalError, MemoryJournal, Refusal, Reply, StepStatus,
+    Answer, CaseStatus, Commit, Delivery, Engine, EngineError, JournalError, Refusal, Reply, StepStatus,
+    VolatileJournal,
 };
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
@@ -62,7 +63,7 @@ async fn stopping_lets_a_write_finish_and_stops_a_read() {
 
 #[tokio::test(start_paused = true)]
 async fn a_rival_cannot_drive_and_its_message_is_picked_up_within_a_second() {
-    let (world, journal) = (World::default(), MemoryJournal::new());
+    let (world, journal) = (World::default(), VolatileJournal::new());
     let steps = json!([{ "do": "read", "with": { "ms": 30_000 } }, { "do": "write", "after": [] }]);
     let keys = and(flow(steps), json!({ "policy": [{ "hold": "action.risk == 'write'" }] }));
     let [driver, rival] = [(); 2].map(|()| world.builder(keys.clone()).store(journal.clone()).build().unwrap());
@@ -74,7 +75,7 @@ async fn a_rival_cannot_drive_and_its_message_is_picked_up_within_a_second() {
     assert!(matches!(rival.send("c", Answer::new("r1", Reply::Approve)).await, Ok(Delivery::Posted)));
     let second_thoughts = rival.send("c", Answer::new("r1", Reply::Reject)).await;
     assert_eq!(second_thoughts.unwrap_err(), Refusal::Closed("r1".into()).into());
-    let mut history = handle.history();
+    let mut history = handle.follow();
     while history.next().await.unwrap().unwrap().to_string() != "step write had r1 approved" {}
     assert!(sent.elapsed() < Duration::from_secs(1));
     assert_eq!((handle.outcome().await.unwrap().status, world.called().len()), (CaseStatus::Completed, 2));
@@ -82,7 +83,7 @@ async fn a_rival_cannot_drive_and_its_message_is_picked_up_within_a_second() {
 
 #[tokio::test(start_paused = true)]
 async fn a_message_that_arrives_as_the_driver_leaves_is_not_stranded() {
-    let (world, journal) = (World::default(), MemoryJournal::new());
+    let (world, journal) = (World::default(), VolatileJournal::new());
     let steps = json!([{ "do": "read", "with": { "ms": 20 } }, { "do": "write", "after": [] }]);
     let keys = and(flow(steps), json!({ "policy": [{ "hold": "action.risk == 'write'" }] }));
     let [driver, rival] = [(); 2].map(|()| world.builder(keys.clone()).store(journal.clone()).build().unwrap());
@@ -94,7 +95,7 @@ async fn a_message_that_arrives_as_the_driver_leaves_is_not_stranded() {
 
 #[tokio::test(start_paused = true)]
 async fn a_message_is_not_left_to_a_rival_who_has_gone_since_a_claim_was_refused() {
-    let (world, journal) = (World::default(), MemoryJournal::new());
+    let (world, journal) = (World::default(), VolatileJournal::new());
     let steps = json!([{ "do": "read", "with": { "ms": 20 } }, { "do": "write", "after": [] }]);
     let keys = and(flow(steps), json!({ "policy": [{ "hold": "action.risk == 'write'" }] }));
     let rival = world.builder(keys.clone()).store(journal.clone()).build().unwrap();

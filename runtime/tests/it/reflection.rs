@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use planwright_runtime::{
-    CaseStatus, Fact, Goal, GoalChange, GoalStatus, Insight, Observation, Percept, ReflectionRequest, Step,
+    BoxError, CaseStatus, Fact, Goal, GoalChange, GoalStatus, Insight, Observation, Percept, ReflectionRequest, Step,
 };
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ use crate::{
     world::{World, and, case},
 };
 
-fn echo(request: &ReflectionRequest) -> Result<Vec<Insight>, String> {
+fn echo(request: &ReflectionRequest) -> Result<Vec<Insight>, BoxError> {
     Ok(vec![Insight::new(format!("{} things happened.", request.fresh.len()))])
 }
 
@@ -83,7 +83,7 @@ async fn goals_are_revised_achieved_and_abandoned_as_far_as_the_engine_agrees() 
         "sing": saying(&["la"]),
     });
     let changes = vec![
-        GoalChange::Abandon { goal: "boast".into(), reason: "nobody listens".to_owned() },
+        GoalChange::abandon("boast", "nobody listens"),
         GoalChange::Achieve("dust".into()),
         GoalChange::Achieve("prove".into()),
         GoalChange::Revise(Goal::new("sing", "Sing now.").steps([Step::new("say").with("word", "la")]).priority(1)),
@@ -128,10 +128,10 @@ async fn a_new_goal_cannot_widen_its_agents_scope() {
 async fn a_strategy_that_fails_costs_only_that_reflection() {
     let calls = Arc::new(Mutex::new(0));
     let reflect = move |_: &ReflectionRequest| match std::mem::replace(&mut *calls.lock().unwrap(), 1) {
-        0 => Err("my head hurts".to_owned()),
+        0 => Err("my head hurts".into()),
         _ => Ok(vec![Insight::new("It was Bob.").believing(Fact::new("guilty", ["bob"]))]),
     };
-    let broken = |_: &ReflectionRequest, _: &[Insight]| -> Result<Vec<GoalChange>, String> { panic!("no idea") };
+    let broken = |_: &ReflectionRequest, _: &[Insight]| -> Result<Vec<GoalChange>, BoxError> { panic!("no idea") };
     let reflection = json!({ "strategy": "moody", "formation": "broken", "importance": 10 });
     let ann = json!({ "reflection": reflection, "goals": { "tell": saying(&["a", "b"]) } });
     let mut game =

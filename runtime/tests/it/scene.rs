@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    CaseStatus, EngineError, Fate, JournalError, MemoryJournal, Observation, Refusal, StepStatus,
+    CaseStatus, EngineError, Fate, JournalError, Observation, Refusal, StepStatus, VolatileJournal,
 };
 use serde_json::{Value, json};
 
@@ -14,7 +14,7 @@ use crate::{
 
 #[tokio::test(start_paused = true)]
 async fn a_scene_is_taken_up_again_with_its_past_and_its_open_acts() {
-    let (store, ann) = (MemoryJournal::new(), json!({ "goals": { "tell": saying(&["a", "b", "c", "d"]) } }));
+    let (store, ann) = (VolatileJournal::new(), json!({ "goals": { "tell": saying(&["a", "b", "c", "d"]) } }));
     let open = async |next| {
         let engine = builder(ann.clone(), json!({}), &store).build().unwrap();
         Game { scene: engine.scene(case()).await.unwrap(), engine, next, act: None }
@@ -70,7 +70,9 @@ async fn an_outcome_is_never_lost_to_a_slip_of_the_game() {
     game.tick().await;
     let act = game.act.take().unwrap();
     let refusal = game.scene.tick("bob", Observation::new(1).done(&act, "ok")).unwrap_err();
-    assert_eq!(refusal, Refusal::AnothersAct { told: "bob".into(), actor: "ann".into() }.into());
+    assert!(
+        matches!(refusal, EngineError::Refused(Refusal::AnothersAct { told, actor, .. }) if told == "bob" && actor == "ann")
+    );
 
     game.scene.tick("ann", Observation::new(0).done(&act, "ok")).unwrap();
     assert_eq!(game.settle().await, "-", "an old tick brings no new move");

@@ -8,9 +8,9 @@ use std::{
 use async_trait::async_trait;
 use futures_util::future::join_all;
 use planwright_runtime::{
-    Cancel, Capability, CaseId, CaseStatus, Definition, Delivery, Engine, EngineError, Executor, Goal, Job,
-    JournalError, MemoryJournal, NewCase, Scheduler, Step, StepStatus, Ticket, WaitingKind, WorkError,
-    Worker, testing::ScriptedModel,
+    BoxError, Cancel, Capability, CaseId, CaseStatus, Definition, Delivery, Engine, EngineError, Executor, Goal, Job,
+    JournalError, NewCase, Scheduler, Step, StepStatus, Ticket, VolatileJournal, WaitingKind, WorkError, Worker,
+    testing::ScriptedModel,
 };
 use serde_json::{Value, json};
 use tokio::time::sleep;
@@ -21,14 +21,14 @@ const WORK: Duration = Duration::from_secs(20);
 #[derive(Clone)]
 struct Site {
     definition: Definition,
-    journal: Arc<MemoryJournal>,
+    journal: Arc<VolatileJournal>,
     woken: Arc<Mutex<Vec<CaseId>>>,
     ledger: Arc<Mutex<Vec<String>>>,
 }
 
 #[async_trait]
 impl Scheduler for Site {
-    async fn wake(&self, case: &CaseId) -> Result<(), String> {
+    async fn wake(&self, case: &CaseId) -> Result<(), BoxError> {
         self.woken.lock().unwrap().push(case.clone());
         Ok(())
     }
@@ -263,4 +263,28 @@ async fn a_process_is_not_misled_by_an_earlier_case_of_the_same_id() {
     client.start(NewCase::from(goal).id("c")).await.unwrap();
     let error = process.advance(&id(), 0).await.unwrap_err();
     assert!(error.to_string().contains("`look` has no worker"), "{error}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_attempt_begins_while_a_cancellation_waits_in_the_mailbox() {
+    let site = Site::new(json!([{ "do": "pay" }]));
+    let ticket = &site.first_tickets().await[0];
+    assert_eq!(site.alone().report("c").await.unwrap().step("pay").unwrap().queue.as_deref(), Some("bank"));
+    site.alone().send("c", Cancel::new()).await.unwrap();
+    site.process().perform(ticket).await.unwrap();
+    assert_eq!(
+        (site.process().advance(&id(), 0).await.unwrap().status, site.ledger()),
+        (CaseStatus::Cancelled, vec![])
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_import_is_not_with_the_scheduler_until_it_is_resumed() {
+    let (site, copy) = (Site::new(json!([{ "do": "pay" }])), CaseId::from("copy"));
+    site.first_tickets().await;
+    site.client().import(&site.client().export("c").await.unwrap(), Some(copy.clone())).await.unwrap();
+    let advanced = site.process().advance(&copy, 0).await.unwrap();
+    assert_eq!((advanced.is_over, advanced.tickets), (true, vec![]));
+    site.client().resume(&copy).await.unwrap();
+    assert_eq!(steps(&site.process().advance(&copy, 0).await.unwrap().tickets), ["pay"]);
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    CaseStatus, Definition, Engine, EngineError, ExternalSignal, Journal, Listing, MemoryJournal, NewCase,
+    CaseStatus, Definition, Engine, EngineError, ExternalSignal, Journal, Listing, NewCase, VolatileJournal,
 };
 use serde_json::json;
 
@@ -11,7 +11,7 @@ use crate::world::{World, and, case, flow};
 
 #[tokio::test(start_paused = true)]
 async fn shutdown_drains_and_start_up_goes_on() {
-    let (world, journal) = (World::default(), MemoryJournal::new());
+    let (world, journal) = (World::default(), VolatileJournal::new());
     let keys = flow(
         json!([{ "id": "a", "do": "write", "with": { "ms": 50 } }, { "do": "nap", "with": { "for": "1h" } }, { "id": "b", "do": "write" }]),
     );
@@ -33,7 +33,7 @@ async fn shutdown_drains_and_start_up_goes_on() {
 
 #[tokio::test(start_paused = true)]
 async fn recovery_names_the_capability_that_is_gone_and_leaves_other_definitions_alone() {
-    let journal = MemoryJournal::new();
+    let journal = VolatileJournal::new();
     let keys = flow(json!([{ "do": "hook", "with": { "event": "go" } }]));
     World::default().builder(keys).store(journal.clone()).build().unwrap().run(case()).await.unwrap();
     let recover = async |name| {
@@ -52,7 +52,7 @@ async fn recovery_names_the_capability_that_is_gone_and_leaves_other_definitions
 
 #[tokio::test(start_paused = true)]
 async fn events_stream_from_any_number_through_waits_and_other_drivers() {
-    let (world, journal) = (World::default(), MemoryJournal::new());
+    let (world, journal) = (World::default(), VolatileJournal::new());
     let steps = json!([{ "do": "hook", "with": { "event": "go" } }, { "do": "write" }]);
     let keys = and(flow(steps), json!({ "policy": [{ "hold": "action.risk == 'write'" }] }));
     let [engine, watcher] = [(); 2].map(|()| world.builder(keys.clone()).store(journal.clone()).build().unwrap());
@@ -85,7 +85,7 @@ async fn a_workers_token_fires_at_its_timeout_and_not_when_it_ends() {
 
 #[tokio::test(start_paused = true)]
 async fn a_tending_engine_finds_the_timer_that_another_process_has_left() {
-    let (world, journal) = (World::default(), MemoryJournal::new());
+    let (world, journal) = (World::default(), VolatileJournal::new());
     let keys = flow(json!([{ "do": "nap", "with": { "for": "10m" } }, { "do": "write" }]));
     let [service, other] = [(); 2].map(|()| world.builder(keys.clone()).store(journal.clone()).build().unwrap());
     let tending = tokio::spawn(service.clone().tend(Duration::from_secs(5)));
@@ -117,7 +117,7 @@ async fn completed_after(minutes: u64, engine: &Engine) -> String {
 
 #[tokio::test(start_paused = true)]
 async fn one_task_sleeps_for_all_waiting_cases_and_wakes_each_in_its_turn() {
-    let engine = sleepers(&World::default(), MemoryJournal::new());
+    let engine = sleepers(&World::default(), VolatileJournal::new());
     for minutes in [30, 10, 40, 20] {
         engine.run(sleeper(minutes)).await.unwrap();
     }
@@ -130,7 +130,7 @@ async fn one_task_sleeps_for_all_waiting_cases_and_wakes_each_in_its_turn() {
 
 #[tokio::test(start_paused = true)]
 async fn a_stopped_case_is_woken_by_no_other_alarm_and_by_no_tending() {
-    let engine = sleepers(&World::default(), MemoryJournal::new());
+    let engine = sleepers(&World::default(), VolatileJournal::new());
     tokio::spawn(engine.clone().tend(Duration::from_secs(5)));
     let stopped = engine.start(sleeper(1)).await.unwrap();
     tokio::time::sleep(Duration::from_secs(1)).await;
@@ -143,7 +143,7 @@ async fn a_stopped_case_is_woken_by_no_other_alarm_and_by_no_tending() {
 
 #[tokio::test(start_paused = true)]
 async fn start_up_finds_the_letter_of_a_sender_that_died_before_it_could_drive() {
-    let (world, journal) = (World::default(), MemoryJournal::new());
+    let (world, journal) = (World::default(), VolatileJournal::new());
     let keys = flow(json!([{ "do": "hook", "with": { "event": "go" } }]));
     let [sender, next] = [(); 2].map(|()| world.builder(keys.clone()).store(journal.clone()).build().unwrap());
     sender.run(case()).await.unwrap();

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use planwright_runtime::{
-    Activity, Answer, CaseStatus, Engine, MemoryJournal, Reply, Say, Span, testing::ScriptedModel,
+    Activity, Answer, CaseStatus, Engine, Reply, Say, Span, VolatileJournal, testing::ScriptedModel,
 };
 use serde_json::json;
 
@@ -58,7 +58,7 @@ async fn the_spans_of_two_engines_make_one_tree() {
     ]);
     let ship = json!({ "methods": [{ "name": "van", "steps": [{ "do": "write", "with": { "fails": true } }] }] });
     let keys = and(flow(steps), json!({ "tasks": { "ship": ship }, "policy": [{ "hold": "action.step == 'held'" }] }));
-    let (world, store, heard) = (World::default(), MemoryJournal::new(), Heard::default());
+    let (world, store, heard) = (World::default(), VolatileJournal::new(), Heard::default());
     let [first, second] =
         [(); 2].map(|()| heard.from(world.builder(keys.clone()).store(store.clone()).build().unwrap()));
     let request = first.run(case()).await.unwrap().waiting.pop().unwrap().id;

@@ -9,7 +9,7 @@ use std::{
 };
 
 use planwright_runtime::{
-    Backlog, CaseId, CaseSummary, Claim, Commit, Journal, JournalError, Letter, Listing, MemoryJournal, Timestamp,
+    Backlog, CaseId, CaseSummary, Claim, Commit, Journal, JournalError, Letter, Listing, Timestamp, VolatileJournal,
     VolatileMemory, async_trait,
     testing::{check_journal, check_memory},
 };
@@ -18,7 +18,7 @@ use crate::world::{Ledger, World};
 
 #[derive(Default)]
 pub(crate) struct Watched {
-    journal: MemoryJournal,
+    journal: VolatileJournal,
     world: World,
     /// Each commit, with the workers' record as it stood just before.
     commits: Mutex<Vec<(Commit, Ledger)>>,
@@ -35,7 +35,7 @@ impl Watched {
         Arc::new(Watched { world: world.clone(), failing, ..Watched::default() })
     }
 
-    pub(crate) fn lagging(journal: &MemoryJournal, lag: Duration) -> Watched {
+    pub(crate) fn lagging(journal: &VolatileJournal, lag: Duration) -> Watched {
         Watched { journal: journal.clone(), lag, ..Watched::default() }
     }
 
@@ -50,8 +50,8 @@ impl Watched {
 }
 
 /// A journal in which the case `c` has these commits, and no driver.
-pub(crate) async fn journal_of(commits: impl IntoIterator<Item = Commit>) -> MemoryJournal {
-    let journal = MemoryJournal::new();
+pub(crate) async fn journal_of(commits: impl IntoIterator<Item = Commit>) -> VolatileJournal {
+    let journal = VolatileJournal::new();
     let claim = journal.claim(&"c".into()).await.unwrap();
     for commit in commits {
         journal.append(&claim, commit).await.unwrap();
@@ -110,7 +110,7 @@ impl Journal for Watched {
 
 #[tokio::test]
 async fn the_memory_journal_conforms() {
-    check_journal(&MemoryJournal::new()).await;
+    check_journal(&VolatileJournal::new()).await;
 }
 
 #[tokio::test]

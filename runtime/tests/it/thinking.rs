@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    CaseStatus, DefaultGoalDecomposer, IntentsStrategy, MemoryJournal, ModelError, ModelReply, Observation, Percept,
-    Say, testing::ScriptedModel,
+    CaseStatus, DefaultGoalDecomposer, IntentsStrategy, ModelError, ModelReply, Observation, Percept, Say,
+    VolatileJournal, testing::ScriptedModel,
 };
 use serde_json::{Value, json};
 
@@ -106,7 +106,7 @@ async fn a_slow_model_holds_up_no_other_agent() {
     let model = ScriptedModel::new().reply(acts("", "go", "out"));
     let bob = json!({ "ticks": true, "goals": { "chat": saying(&["a", "b", "c"]) } });
     let agents = json!({ "agents": { "ann": { "ticks": true, "improvises": true }, "bob": bob } });
-    let engine = builder(json!({}), agents, &MemoryJournal::new()).model("m", Slow(2_500, model)).build().unwrap();
+    let engine = builder(json!({}), agents, &VolatileJournal::new()).model("m", Slow(2_500, model)).build().unwrap();
     let scene = engine.scene(case()).await.unwrap();
 
     let (mut open, mut actors) = (Vec::new(), Vec::new());
@@ -149,7 +149,7 @@ async fn a_tick_has_room_for_one_answer_and_a_step_for_only_so_many_turns() {
 
 #[tokio::test(start_paused = true)]
 async fn a_reflection_that_is_cut_short_asks_nothing_twice() {
-    let (store, ann) = (MemoryJournal::new(), json!({ "reflection": { "memories": 1 } }));
+    let (store, ann) = (VolatileJournal::new(), json!({ "reflection": { "memories": 1 } }));
     let model = ScriptedModel::new().json(json!({ "insights": ["It rains."] })).json(json!({ "changes": [] }));
     let engine = || builder(ann.clone(), json!({}), &store).model("m", Slow(1_000, model.clone())).build().unwrap();
 
@@ -169,7 +169,7 @@ async fn a_reflection_that_is_cut_short_asks_nothing_twice() {
 async fn a_slow_model_gets_to_act_however_much_there_is_to_reflect_on() {
     let model = ScriptedModel::new().json(json!({ "insights": [] })).reply(acts("", "go", "out"));
     let ann = json!({ "improvises": true, "reflection": { "memories": 1 } });
-    let engine = builder(ann, json!({}), &MemoryJournal::new()).model("m", Slow(2_200, model)).build().unwrap();
+    let engine = builder(ann, json!({}), &VolatileJournal::new()).model("m", Slow(2_200, model)).build().unwrap();
     let scene = engine.scene(case()).await.unwrap();
     for tick in 0..5 {
         scene.tick("ann", Observation::new(tick).percept(Percept::new("A creak."))).unwrap();

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use planwright_runtime::{
-    Action, Answer, CaseStatus, EngineError, Guard, Model, ModelError, ModelReply, ModelRequest, Refusal, Reply,
-    ReplyPart, Ruling, Say, Stop, Utterance, async_trait, testing::ScriptedModel,
+    Action, Answer, BoxError, CaseStatus, EngineError, Guard, Model, ModelError, ModelReply, ModelRequest, Refusal,
+    Reply, ReplyPart, Ruling, Say, Stop, Utterance, async_trait, testing::ScriptedModel,
 };
 use serde_json::{Value, json};
 
@@ -65,7 +65,7 @@ impl Model for Tireless {
 }
 
 impl Guard for Tireless {
-    fn judge(&self, _: &Action<'_>) -> Result<Ruling, Box<dyn std::error::Error + Send + Sync>> {
+    fn judge(&self, _: &Action<'_>) -> Result<Ruling, BoxError> {
         let local = 0_u8;
         self.stack.lock().unwrap().push(std::ptr::from_ref(std::hint::black_box(&local)).addr());
         Ok(Ruling::Allow)
@@ -242,7 +242,7 @@ async fn an_intent_has_only_so_many_turns_and_a_rejection_ends_its_goal() {
 async fn the_strictest_of_guards_and_policy_wins_and_a_broken_guard_denies() {
     struct Broken;
     impl Guard for Broken {
-        fn judge(&self, action: &Action<'_>) -> Result<Ruling, Box<dyn std::error::Error + Send + Sync>> {
+        fn judge(&self, action: &Action<'_>) -> Result<Ruling, BoxError> {
             assert!(*action.step != "panics");
             if *action.step == "errs" { Err("no list".into()) } else { Ok(Ruling::Allow) }
         }

@@ -1,6 +1,8 @@
 //! Signals and durable timers.
 
-use planwright_runtime::{Answer, CaseStatus, EngineError, ExternalSignal, MemoryJournal, Refusal, Reply, WaitingKind};
+use planwright_runtime::{
+    Answer, CaseStatus, EngineError, ExternalSignal, Refusal, Reply, VolatileJournal, WaitingKind,
+};
 use serde_json::{Value, json};
 
 use crate::world::{World, and, case, flow, play};
@@ -75,7 +77,7 @@ async fn a_timer_that_ran_while_nobody_drove_beats_a_later_signal() {
         { "do": "write", "after": ["paid", "nap"], "join": "any", "with": { "saw": "${steps.paid}" } },
     ]);
     for (days, saw) in [(2, json!([7])), (4, json!([null]))] {
-        let (world, journal) = (World::default(), MemoryJournal::new());
+        let (world, journal) = (World::default(), VolatileJournal::new());
         let [first, later] =
             [(); 2].map(|()| world.builder(flow(steps.clone())).store(journal.clone()).build().unwrap());
         first.run(case()).await.unwrap();

@@ -8,9 +8,7 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Response},
 };
-use planwright_runtime::{
-    CaseId, CaseStatus, CaseSummary, EngineError, Listing, NewCase, Report, StepId, Why, slips,
-};
+use planwright_runtime::{CaseId, CaseStatus, CaseSummary, EngineError, Listing, NewCase, Report, StepId, Why, slips};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};

@@ -108,7 +108,7 @@ impl GoalTools {
 /// Waits for the outcome, and tells a client that has asked for progress of each event.
 async fn follow(handle: &CaseHandle, context: &RequestContext<RoleServer>) -> Result<Report, EngineError> {
     if let Some(token) = context.meta.get_progress_token() {
-        let mut history = handle.history();
+        let mut history = handle.follow();
         while let Some(entry) = history.next().await?.filter(|_| !context.ct.is_cancelled()) {
             let progress = ProgressNotificationParam::new(token.clone(), entry.seq as f64);
             _ = context.peer.notify_progress(progress.with_message(entry.to_string())).await;

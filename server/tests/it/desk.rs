@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use planwright_browser::{PATIENCE, client};
-use planwright_runtime::{Definition, Engine, EngineBuilder, Job, MemoryJournal, WorkError, Worker, async_trait};
+use planwright_runtime::{Definition, Engine, EngineBuilder, Job, VolatileJournal, WorkError, Worker, async_trait};
 use planwright_server::{Server, ServerBuilder};
 use reqwest::{Client, Method, RequestBuilder};
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ pub(crate) const BOB: &str = "a secret that is Bob's";
 pub(crate) struct Desk {
     pub(crate) url: String,
     pub(crate) server: Server,
-    pub(crate) store: MemoryJournal,
+    pub(crate) store: VolatileJournal,
     /// Each step of the capability `slow` takes one permit.
     pub(crate) gate: Arc<Semaphore>,
     pub(crate) client: Client,
@@ -77,7 +77,7 @@ impl Desk {
         engine: impl FnOnce(EngineBuilder) -> EngineBuilder,
         server: impl FnOnce(ServerBuilder) -> ServerBuilder,
     ) -> Desk {
-        let (store, gate, client) = (MemoryJournal::new(), Arc::new(Semaphore::new(0)), client());
+        let (store, gate, client) = (VolatileJournal::new(), Arc::new(Semaphore::new(0)), client());
         let engine = engine(staffed(keys, &gate).store(store.clone())).build().unwrap();
         let server = server(Server::builder(engine)).build().unwrap();
         let listening = server.clone().bind(([127, 0, 0, 1], 0).into()).await.unwrap();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planwright_runtime::{CaseStatus, Engine};
+use planwright_runtime::{CaseStatus, Engine, Listing};
 use planwright_server::GoalTools;
 use serde_json::{Value, json};
 use tokio::{
@@ -114,7 +114,7 @@ async fn what_goes_wrong_is_a_result_that_says_why() {
         );
     }
     assert_eq!(session.call("approve", json!({})).await["code"], -32602);
-    assert_eq!(session.engine.list().await.unwrap().len(), 1);
+    assert_eq!(session.engine.cases(&Listing::all()).await.unwrap().len(), 1);
 }
 
 #[tokio::test]
@@ -126,7 +126,7 @@ async fn a_cancelled_call_cancels_its_case_unless_the_caller_has_named_it() {
         while session.hear().await["params"]["progressToken"] != call {}
         session.tell(json!({ "method": "notifications/cancelled", "params": { "requestId": call } })).await;
     }
-    let nameless = session.engine.list().await.unwrap().pop().unwrap().id;
+    let nameless = session.engine.cases(&Listing::all()).await.unwrap().pop().unwrap().id;
     let ended = session.engine.resume(nameless).await.unwrap().ended().await.unwrap();
     assert_eq!(
         (ended.status, session.engine.report("kept").await.unwrap().status),
@@ -140,7 +140,7 @@ async fn a_cancel_that_overtakes_the_start_of_its_case_counts() {
     session.tell(json!({ "id": 2, "method": "tools/call", "params": { "name": "sleep" } })).await;
     session.tell(json!({ "method": "notifications/cancelled", "params": { "requestId": 2 } })).await;
     let case = loop {
-        match session.engine.list().await.unwrap().pop() {
+        match session.engine.cases(&Listing::all()).await.unwrap().pop() {
             Some(case) => break session.engine.resume(case.id).await.unwrap(),
             None => tokio::task::yield_now().await,
         }

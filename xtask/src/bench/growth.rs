@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use planwright_adapters::Sqlite;
 use planwright_runtime::{
-    Capability, Definition, Engine, EngineError, Goal, NewCase, Report, Step, WaitingKind, WorkerSpec,
+    Capability, Definition, Engine, EngineError, Goal, Listing, NewCase, Report, Step, WaitingKind, WorkerSpec,
 };
 use tokio::task::JoinSet;
 
@@ -117,7 +117,12 @@ impl Dimension {
                 on_all(cases, &engine, |engine, id| async move { engine.resume(id).await?.outcome().await }).await?;
             }
             Operation::Status => on_all(cases, &engine, |engine, id| async move { engine.report(id).await }).await?,
-            Operation::List => ensure!(engine.list().await?.len() == cases as usize, "a case is missing from the list"),
+            Operation::List => {
+                ensure!(
+                    engine.cases(&Listing::all()).await?.len() == cases as usize,
+                    "a case is missing from the list"
+                );
+            }
         }
         Ok(start.elapsed().as_secs_f64() * 1e6)
     }

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use clap::Args;
 use planwright_adapters::HttpModel;
 use planwright_runtime::{ModelSpec, Period};
@@ -37,7 +37,7 @@ impl ModelFlags {
         (spec.timeout, spec.max_tokens, spec.temperature) =
             (Some(self.timeout), Some(self.max_tokens), self.temperature);
         adjust(&mut spec);
-        let model = HttpModel::new(&spec).map_err(|why| anyhow!("{why}"))?;
+        let model = HttpModel::new(&spec)?;
         Ok((spec, model))
     }
 

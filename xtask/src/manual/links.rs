@@ -12,7 +12,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
         let targets = prose(&page).flat_map(|prose| prose.split("](").skip(1)).filter_map(|it| it.split(')').next());
         for target in targets.filter(|target| !target.contains("://")) {
             let (file, anchor) = target.split_once('#').map_or((target, None), |(file, anchor)| (file, Some(anchor)));
-            let path = if file.is_empty() { page.name.clone().into() } else { Path::new(&page.name).with_file_name(file) };
+            let path =
+                if file.is_empty() { page.name.clone().into() } else { Path::new(&page.name).with_file_name(file) };
             let has = |anchor| anchors(&Page::read(path.display().to_string()).unwrap()).any(|it| it == anchor);
             if !workspace::root().join(&path).exists() || !anchor.is_none_or(has) {
                 broken.push(format!("{}: {target}", page.name));

@@ -17,8 +17,12 @@ fn every_command_is_understood() {
             let words = shlex::split(line).unwrap_or_default();
             for command in words.split(|word| ["|", "&", "&&", ">"].contains(&word.as_str())) {
                 let understood = match command {
-                    [program, ..] if program == "planwright" => planwright::command().try_get_matches_from(command).map(drop),
-                    [cargo, chore, ..] if cargo == "cargo" && chore == "xtask" => Chore::try_parse_from(&command[1..]).map(drop),
+                    [program, ..] if program == "planwright" => {
+                        planwright::command().try_get_matches_from(command).map(drop)
+                    }
+                    [cargo, chore, ..] if cargo == "cargo" && chore == "xtask" => {
+                        Chore::try_parse_from(&command[1..]).map(drop)
+                    }
                     _ => continue,
                 };
                 understood.unwrap_or_else(|error| panic!("{}: {line}\n{error}", page.name));

@@ -86,5 +86,5 @@ async fn each_error_names_its_cause_and_no_key() {
 fn anthropic_has_no_embedder() {
     let spec = ModelSpec::new(Provider::Anthropic, "m").url("http://127.0.0.1:1/v1");
     let refusal = StandardModels::new().embedder(&spec).err().unwrap();
-    assert_eq!(refusal, "`anthropic` gives no embeddings; use `openai` or `ollama`");
+    assert_eq!(refusal.to_string(), "`anthropic` gives no embeddings; use `openai` or `ollama`");
 }

@@ -102,7 +102,8 @@ fn faulty_settings_are_refused_without_repeating_them() {
         json!({ "provider": "openai", "model": "m", "url": "http://ada:hunter2@localhost:port/v1" }),
         json!({ "provider": "openai", "model": "m", "key_env": "sk-hunter2" }),
     ];
-    let errors = specs.map(|spec| HttpModel::new(&serde_json::from_value(spec).unwrap()).unwrap_err()).join("\n");
+    let errors =
+        specs.map(|spec| HttpModel::new(&serde_json::from_value(spec).unwrap()).unwrap_err().to_string()).join("\n");
     assert!(!errors.contains("hunter2"));
     assert_snapshot!(errors);
 }

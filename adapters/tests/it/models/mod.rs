@@ -68,17 +68,17 @@ fn listen(request: &mut ModelRequest) -> impl Fn() -> Vec<String> + use<> {
 
 /// A conversation with tools, and with everything in it that servers are apt to refuse.
 fn awkward_history() -> ModelRequest {
-    let result = |call: &str, text: &str, failed| Utterance::Result { call: call.into(), text: text.into(), failed };
+    let result = Utterance::result;
     let calls =
         vec![ToolCall::new("call_1", "tide", r#"{"port":"Brest"}"#), ToolCall::new("f.tide:1", "tide", "{oops")];
     let mut request = question();
     request.tools = vec![Tool::new("tide", "Reads a gauge.", json!({}))];
     request.conversation.extend([
-        Utterance::Assistant { text: String::new(), calls },
+        Utterance::assistant(String::new(), calls),
         result("call_1", "", false),
         result("f.tide:1", "not JSON", true),
         Utterance::User("Go on.".into()),
-        Utterance::Assistant { text: " ".into(), calls: Vec::new() },
+        Utterance::assistant(" ", Vec::new()),
         Utterance::User("Well?".into()),
     ]);
     request

@@ -93,6 +93,8 @@ fn a_step_waits_for_a_worker_on_its_queue_and_no_value_reaches_temporal() {
     run.wait_until_it_says("put on the queue `gpu`");
     thread::sleep(Duration::from_secs(1));
     assert_eq!(site.sandbox.lines("started"), [""; 0]);
+    let status = site.run("status c").stdout;
+    assert!(status.contains("queue gpu") && status.contains("It is with Temporal"), "{status}");
 
     let _gpu = site.worker("--queue gpu");
     run.finish().exits(3);

@@ -45,12 +45,14 @@ fn a_result_outlasts_an_outage_of_the_database_and_nothing_starts_meanwhile() {
     let outage = Outage::of("postgres");
     site.sandbox.release("pay");
     worker.wait_until_it_says("the step `pay` of the case `c` waits for the store: PostgreSQL at");
+    worker.signal("TERM");
+    worker.wait_until_it_says("stopping once");
+    let _second = site.worker("");
     assert_eq!(site.sandbox.lines("started"), ["quote", "pay"]);
     drop(outage);
     run.finish().exits(0);
     assert_eq!(site.sandbox.lines("started"), ["quote", "pay", "ship"]);
-    worker.signal("TERM");
-    assert!(!worker.finish().stderr.contains("scratch-password"));
+    assert!(!worker.finish().exits(0).stderr.contains("scratch-password"));
 }
 
 #[test]
@@ -76,11 +78,19 @@ fn cases_are_stored_while_temporal_is_down_and_go_on_when_it_is_back() {
 
 #[test]
 #[ignore = "needs Temporal"]
-fn a_workflow_that_temporal_has_lost_is_started_again() {
+fn a_lost_workflow_is_started_again_and_waits_for_a_write_that_has_outlived_a_restart_of_the_database() {
     let site = Site::new("lost", ORDER);
-    let (_worker, run) = (site.worker(""), site.start_until("pay"));
+    let (first, run) = (site.worker(""), site.start_until("pay"));
+    // It keeps its write and takes nothing more, so the new workflow's ticket goes to the other.
+    first.signal("TERM");
+    let _second = site.worker("");
+    run.wait_until_it_says("pay was queued");
+    drop(Outage::of("postgres"));
     site.temporal("workflow terminate --workflow-id c");
     eventually("it has a new workflow", || site.temporal("workflow list").contains("Running"));
+    eventually("the ticket has been tried", || {
+        site.temporal("workflow describe --workflow-id c").contains("live process")
+    });
     site.sandbox.release("pay");
     run.finish().exits(0);
     assert_eq!(site.sandbox.lines("started"), ["quote", "pay", "ship"]);

@@ -4,20 +4,22 @@
 //! it finds no mark but its own. Of two takers at least one finds the other's, so no attempt is made twice. It also
 //! holds a claim on the attempt, by which a later taker tells whether an earlier one is still alive.
 
-use std::{sync::Arc, time::Duration};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
-use planwright_common_spi::{CancellationToken, JournalError};
+use planwright_common_spi::{CancellationToken, Claim, JournalError};
 use planwright_engine_api::CaseId;
 
 use crate::{
     driver::{self, Link, entropy},
     engine::{Engine, EngineError, outage::Outage},
-    kernel::{Effect, Outcome, Payload, Receipt, Relay, Stage, State, Ticket, Work},
+    kernel::{Effect, Message, Outcome, Payload, Receipt, ReceiptKind, Relay, State, Ticket, Work},
     record,
 };
 
 /// How often a running attempt looks whether it is still wanted, and a store that is down is tried again.
 const CHECKING: Duration = Duration::from_millis(500);
+/// How often a running attempt makes sure of its claim.
+const RENEWING: Duration = Duration::from_secs(2);
 
 /// Where an attempt stands, for one taker.
 enum Standing {
@@ -63,7 +65,7 @@ impl Engine {
     }
 
     async fn withdraw(&self, ticket: &Ticket) -> Result<bool, EngineError> {
-        self.take(ticket, "its driver, to withdraw it", false).await
+        self.take(ticket, "the case's driver, to withdraw it", false).await
     }
 
     /// Says whether it has posted an outcome.
@@ -73,15 +75,32 @@ impl Engine {
         let taker = Taker { engine: self, ticket, token: format!("{:016x}", entropy()), link: Arc::default() };
         let taken = async {
             let _duty = self.sign_on(&name, &taker.link)?;
-            let _claim = self.0.journal.claim(&name).await?;
-            let Some(outcome) = taker.attempt(by, to_work).await? else { return Ok(false) };
-            taker.insist(|| taker.post(Stage::Ended(outcome.clone()))).await?;
-            Ok(true)
+            let claim = self.0.journal.claim(&name).await?;
+            let attempt = async {
+                let Some(outcome) = taker.attempt(by, to_work).await? else { return Ok(false) };
+                taker.insist(|| taker.post(ReceiptKind::Ended(outcome.clone()))).await?;
+                Ok(true)
+            };
+            tokio::select! {
+                biased;
+                posted = attempt => posted,
+                never = self.hold(claim) => match never {},
+            }
         };
         taken.await.map_err(|error| match error {
             EngineError::Store(JournalError::Busy(_)) => JournalError::Busy(ticket.case.clone()).into(),
             error => error,
         })
+    }
+
+    /// A store drops a claim with its connection. For as long as it has not, it refuses this process too.
+    async fn hold(&self, mut claim: Claim) -> Infallible {
+        loop {
+            tokio::time::sleep(RENEWING).await;
+            if let Ok(renewed) = self.0.journal.claim(claim.case()).await {
+                claim = renewed;
+            }
+        }
     }
 }
 
@@ -97,7 +116,7 @@ impl Taker<'_> {
             Standing::Open if to_work => self.look(|state| self.hire(state)).await?.transpose()?,
             Standing::Open | Standing::Unwanted => None,
         };
-        self.insist(|| self.post(Stage::Taken { by: by.to_owned(), token: self.token.clone() })).await?;
+        self.insist(|| self.post(ReceiptKind::Taken { by: by.to_owned(), token: self.token.clone() })).await?;
         Ok(match (self.insist(|| self.standing()).await?, hired) {
             (Standing::Over, _) => None,
             (Standing::Contested, _) => Some(Outcome::Interrupted),
@@ -122,20 +141,21 @@ impl Taker<'_> {
     /// The letters are read first, so that one that is consumed meanwhile is seen twice, rather than not at all.
     async fn standing(&self) -> Result<Standing, JournalError> {
         let Ticket { case, item, attempt, .. } = self.ticket;
-        let mut is_contested = false;
+        let (mut is_contested, mut is_cancelled) = (false, false);
         for letter in self.engine.0.journal.letters(Some(case)).await? {
             match record::letter(&letter)? {
                 Payload::Relay(Relay::Receipt(it)) if (it.item, it.attempt) == (*item, *attempt) => match it.receipt {
-                    Stage::Taken { token, .. } => is_contested |= token != self.token,
-                    Stage::Ended(_) => return Ok(Standing::Over),
+                    ReceiptKind::Taken { token, .. } => is_contested |= token != self.token,
+                    ReceiptKind::Ended(_) => return Ok(Standing::Over),
                 },
+                Payload::Message(Message::Cancel(_)) => is_cancelled = true,
                 _ => {}
             }
         }
         self.look(|state| match state.takers(self.ticket) {
             None => Standing::Over,
             Some(takers) if is_contested || takers.iter().any(|token| *token != self.token) => Standing::Contested,
-            Some(_) if state.is_halted(*item) => Standing::Unwanted,
+            Some(_) if is_cancelled || state.is_halted(*item) => Standing::Unwanted,
             Some(_) => Standing::Open,
         })
         .await
@@ -159,13 +179,13 @@ impl Taker<'_> {
         }
     }
 
-    async fn post(&self, receipt: Stage) -> Result<(), JournalError> {
+    async fn post(&self, receipt: ReceiptKind) -> Result<(), JournalError> {
         let Ticket { case, item, attempt, .. } = self.ticket;
         let text = record::encode(&Receipt { item: *item, attempt: *attempt, receipt }, self.engine.clock().now());
         self.engine.0.journal.post(case, text).await
     }
 
-    /// Tries for as long as the store is down, unless the engine is shutting down too.
+    /// Tries for as long as the store is down, even through a shutdown: to give up would lose an outcome.
     async fn insist<T, F>(&self, call: impl Fn() -> F) -> Result<T, JournalError>
     where
         F: Future<Output = Result<T, JournalError>>,
@@ -173,7 +193,7 @@ impl Taker<'_> {
         let mut outage = Outage::default();
         loop {
             match call().await {
-                down @ Err(JournalError::Unavailable(_)) if !self.link.is_stopping() => {
+                down @ Err(JournalError::Unavailable(_)) => {
                     let Ticket { case, step, .. } = self.ticket;
                     outage.note(&format!("the step `{step}` of the case `{case}` waits for the store"), down);
                 }

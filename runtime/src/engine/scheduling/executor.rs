@@ -27,7 +27,7 @@ pub struct Executor {
     name: Arc<str>,
 }
 
-/// What a case needs of its scheduler. It holds none of the case's values.
+/// What a case needs of its scheduler. It holds none of the case's values, and its JSON is a stored format.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Advanced {
@@ -36,7 +36,7 @@ pub struct Advanced {
     /// The attempts to perform, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tickets: Vec<Ticket>,
-    /// How soon the case must be advanced again, even if nothing else happens.
+    /// How soon the case must be advanced again, even if nothing else happens: at once if its driver is still at work.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub again_in: Option<Duration>,
     /// Whether it has ended or was taken back, so that no earlier ticket matters.
@@ -80,7 +80,8 @@ impl Executor {
                     if is_idle { state.next_timer().map(|at| at.since(now())) } else { Some(Duration::ZERO) };
                 let is_over = !state.is_handed_over() || is_idle && state.status().has_ended();
                 let halted: Vec<_> = state.tickets(0).into_iter().filter(|it| state.is_halted(it.item)).collect();
-                (Advanced { status: state.status(), tickets: state.tickets(after), again_in, is_over }, halted)
+                let tickets = if is_over { Vec::new() } else { state.tickets(after) };
+                (Advanced { status: state.status(), tickets, again_in, is_over }, halted)
             };
             let (advanced, halted) = engine.0.recent.look(&*engine.0.journal, case, look).await?;
             let has_news = is_idle || advanced.is_over || !advanced.tickets.is_empty();
@@ -116,6 +117,7 @@ impl Executor {
     }
 
     /// As [`Engine::shutdown`]: it takes nothing more, stops what is repeatable, and waits until the rest is recorded.
+    /// If the store is down, that is when it is back.
     pub async fn shutdown(&self) {
         self.engine.shutdown().await;
     }

@@ -5,7 +5,7 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use planwright_common_spi::{CaseStatus, CaseSummary, JournalError};
+use planwright_common_spi::{BoxError, CaseStatus, CaseSummary, JournalError};
 use planwright_engine_api::{CaseId, Timestamp};
 use tokio::time::Instant;
 
@@ -42,7 +42,7 @@ impl Engine {
                     Some(claim) => claim,
                     None => match self.0.journal.claim(&OFFICE.into()).await {
                         Err(JournalError::Busy(_)) => return Ok(()),
-                        claim => claim.map_err(|error| error.to_string())?,
+                        claim => claim?,
                     },
                 };
                 self.wake_strays(&mut strays, scheduler).await.inspect(|()| office = Some(claim))
@@ -52,12 +52,13 @@ impl Engine {
         }
     }
 
-    async fn wake_strays(&self, strays: &mut Strays, scheduler: &dyn Scheduler) -> Result<(), String> {
-        for case in strays.among(self, None).await.map_err(|error| error.to_string())? {
+    async fn wake_strays(&self, strays: &mut Strays, scheduler: &dyn Scheduler) -> Result<(), BoxError> {
+        for case in strays.among(self, None).await? {
             if self.is_handed_over(&case).await {
-                scheduler.wake(&case).await?;
+                // The next sweep begins with the others, in case the fault is this one's.
+                scheduler.wake(&case).await.inspect_err(|_| strays.postpone(&case, 1))?;
             }
-            strays.postpone(&case);
+            strays.postpone(&case, 2);
         }
         Ok(())
     }
@@ -74,7 +75,7 @@ impl Engine {
                         Err(error) => tracing::warn!(%case, %error, "it needs a driver, and cannot be handed over"),
                     }
                 }
-                strays.postpone(&case);
+                strays.postpone(&case, 2);
             }
             tokio::time::sleep(every).await;
         }
@@ -102,9 +103,10 @@ impl Strays {
         Ok(overdue)
     }
 
-    fn postpone(&mut self, case: &CaseId) {
+    fn postpone(&mut self, case: &CaseId, times: u32) {
         if let Some(stray) = self.0.get_mut(case) {
-            (stray.since, stray.wait) = (Instant::now(), (stray.wait * 2).clamp(FIRST_WAIT_IF_RUNNING, LONGEST_WAIT));
+            (stray.since, stray.wait) =
+                (Instant::now(), (stray.wait * times).clamp(FIRST_WAIT_IF_RUNNING, LONGEST_WAIT));
         }
     }
 }

@@ -39,7 +39,7 @@ impl State {
         let mut exchanges = vec![self.exchange(item, &mut room)];
         let mut earlier = self.goal_of(item).message().and_then(|message| message.previous);
         while let Some(goal) = earlier.map(|index| &self.goals[index]) {
-            let answer = Utterance::Assistant { text: self.result(goal.root).0, calls: Vec::new() };
+            let answer = Utterance::assistant(self.result(goal.root).0, Vec::new());
             if !room.take(goal.goal.description.len() + size(&answer)) {
                 break;
             }
@@ -112,12 +112,9 @@ impl State {
         let made = steps().map(|(step, call)| ToolCall::new(id(step), call.capability.as_tool(), text(&call.input)));
         let results = steps().map(|(step, _)| {
             let (text, failed) = self.result(step);
-            Utterance::Result { call: id(step), text, failed }
+            Utterance::result(id(step), text, failed)
         });
-        [Utterance::Assistant { text: self.cut(thinking.clone()), calls: made.collect() }]
-            .into_iter()
-            .chain(results)
-            .collect()
+        [Utterance::assistant(self.cut(thinking.clone()), made.collect())].into_iter().chain(results).collect()
     }
 
     /// What came of an item, and whether that is an error.
@@ -150,13 +147,8 @@ impl Room {
 fn size(utterance: &Utterance) -> usize {
     /// About what the wire adds to each entry.
     const FRAME: usize = 32;
-    FRAME
-        + match utterance {
-            Utterance::User(text) | Utterance::Result { text, .. } => text.len(),
-            Utterance::Assistant { text, calls } => {
-                text.len() + calls.iter().map(|call| FRAME + call.name.len() + call.arguments.len()).sum::<usize>()
-            }
-        }
+    let calls = utterance.calls().iter().map(|call| FRAME + call.name.len() + call.arguments.len());
+    FRAME + utterance.text().len() + calls.sum::<usize>()
 }
 
 fn text(value: &Value) -> String {

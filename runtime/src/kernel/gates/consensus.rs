@@ -30,9 +30,9 @@ pub(super) fn consensus(
         Some(rule) => {
             unless_it_panics(|| rule.choose(&poll)).ok_or_else(|| StepError::failed("the consensus rule panicked"))?
         }
-        None => poll.best().filter(|&(_, support)| support >= settings.effective_quorum()).map(|(best, _)| best),
+        None => poll.best().filter(|best| best.support >= settings.effective_quorum()).map(|best| best.ballot),
     };
-    let best = poll.best().map(|(best, _)| &ballots[best]);
+    let best = poll.best().map(|best| &ballots[best.ballot]);
     match (winner.and_then(|winner| ballots.get(winner)), best, settings.otherwise) {
         (Some(winner), ..) => Ok(Proposal::Heed(winner.suggestion.clone())),
         _ if poll.outstanding > 0 => Ok(Proposal::Await),
@@ -48,9 +48,9 @@ pub(super) fn consensus(
 /// With no valid proposal at all, the first faulty one becomes a turn in which nothing runs, so that all hear its faults.
 fn sent_back(poll: &Poll<'_>, votes: &[(ModelName, Vote)]) -> Option<Proposal> {
     in_order(poll.settings, votes).find_map(|(_, vote)| {
-        let Vote::Faulty(Suggestion::Calls { thinking, calls }) = vote else { return None };
+        let Vote::Faulty(Suggestion::Calls { thinking, calls, .. }) = vote else { return None };
         let calls = calls.iter().filter(|call| call.fault.is_some()).cloned().collect();
-        Some(Proposal::Heed(Suggestion::Calls { thinking: thinking.clone(), calls }))
+        Some(Proposal::Heed(Suggestion::calls(thinking, calls)))
     })
 }
 
@@ -62,7 +62,7 @@ fn in_order<'a>(
 }
 
 fn split(poll: &Poll<'_>, votes: &[(ModelName, Vote)], rule: Option<&dyn ConsensusRule>) -> String {
-    let (support, voters) = (poll.best().map_or(0, |(_, support)| support), poll.settings.models.len());
+    let (support, voters) = (poll.best().map_or(0, |best| best.support), poll.settings.models.len());
     let needed = match rule {
         Some(_) => "the consensus rule chose none".to_owned(),
         None => format!("the quorum is {}", poll.settings.effective_quorum()),

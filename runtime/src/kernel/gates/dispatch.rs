@@ -36,10 +36,10 @@ pub(super) fn dispatch(state: &State, question: &Question, verdict: Verdict, now
     vec![match proposal {
         Proposal::Await => return Vec::new(),
         Proposal::Enter { input } => return enter(state, item, input),
-        Proposal::Heed(Suggestion::Plan { strategy, expansion }) => {
+        Proposal::Heed(Suggestion::Plan { strategy, expansion, .. }) => {
             return adopt(state, question, strategy, &expansion);
         }
-        Proposal::Heed(Suggestion::Calls { thinking, calls }) => {
+        Proposal::Heed(Suggestion::Calls { thinking, calls, .. }) => {
             Event::TurnTaken { item, thinking, calls: calls.into() }
         }
         Proposal::Heed(Suggestion::Answer(thinking)) if state[item].is_goal() && state.takes_ticks(item) => {

@@ -104,10 +104,7 @@ fn as_reviewed(state: &State, question: &Question, reviewed: &ReviewedPlans) -> 
         Some(wrong) => {
             Err(StepError::failed(format_args!("the reviewed plan needs `{}` to be {}", wrong.when, wrong.held)))
         }
-        None => Ok(Proposal::Heed(Suggestion::Plan {
-            strategy: plan.strategy.clone(),
-            expansion: plan.expansion.clone().into(),
-        })),
+        None => Ok(Proposal::Heed(Suggestion::plan(plan.strategy.clone(), plan.expansion.clone()))),
     }
 }
 

@@ -35,7 +35,10 @@ pub(super) fn attempt_ended(state: &State, item: ItemId, outcome: Outcome, momen
         format!("it timed out after {}{}", capability.effective_timeout(), attribution(None, words.as_deref()))
     };
     let again = |kind, reason, unsure| retry(state, item, capability, StepError::new(kind, reason), unsure, moment);
-    const INTERRUPTED: &str = "its driver was lost while it was running";
+    let interrupted = match state.is_queued(item) {
+        true => "the process that had taken it was lost while it was running",
+        false => "its driver was lost while it was running",
+    };
     let writes = state.is_write(item);
 
     if let Some(reason) = cause_to_reroute(state, item, capability, &outcome, timed_out) {
@@ -51,8 +54,9 @@ pub(super) fn attempt_ended(state: &State, item: ItemId, outcome: Outcome, momen
         (Outcome::TimedOut(words), true) => again(ErrorKind::Timeout, timed_out(words), writes),
         (Outcome::TimedOut(words), false) => in_doubt(timed_out(words)),
         // A crash is not the step's fault. Were it counted, a crash could fail a case that would have completed.
-        (Outcome::Interrupted, true) => at_once(INTERRUPTED, writes),
-        (Outcome::Interrupted, false) => in_doubt(INTERRUPTED.to_owned()),
+        (Outcome::Interrupted, true) => at_once(interrupted, writes),
+        (Outcome::Interrupted, false) => in_doubt(interrupted.to_owned()),
+        (Outcome::NotStarted, _) if state.is_queued(item) => at_once("it left its queue before it had begun", false),
         (Outcome::NotStarted, _) => at_once("its driver stopped before it had begun", false),
     }
 }

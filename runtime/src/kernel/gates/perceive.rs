@@ -7,7 +7,7 @@ use planwright_engine_api::{AdaptationCause, Context, Definition, ErrorKind, Mod
 
 use super::{Heard, Perception, Question, Topic, finish, inbox, observe, outcome, turn};
 use crate::kernel::{
-    Due, Event, ItemId, ModelCall, Moment, Outcome, Payload, Receipt, Relay, Stage, State, Vote,
+    Due, Event, ItemId, ModelCall, Moment, Outcome, Payload, Receipt, ReceiptKind, Relay, State, Vote,
     state::{Kind, Phase, Planning},
 };
 
@@ -99,8 +99,8 @@ fn perceive_result(state: &State, item: ItemId, attempt: u32, outcome: Outcome, 
 /// A receipt always gives rise to an event, with whose commit it leaves the mailbox.
 fn perceive_relay(state: &State, relay: Relay, moment: Moment) -> Perception {
     match relay {
-        Relay::HandOver if !state.is_handed_over => fact(Event::CaseHandedOver),
-        Relay::TakeBack if state.is_handed_over => fact(Event::CaseTakenBack),
+        Relay::HandOver if !state.is_handed_over => fact(Event::CaseHandedOver {}),
+        Relay::TakeBack if state.is_handed_over => fact(Event::CaseTakenBack {}),
         Relay::Queue(item)
             if state.get(item).is_some_and(|it| it.phase == Phase::Running) && !state.is_queued(item) =>
         {
@@ -109,11 +109,11 @@ fn perceive_relay(state: &State, relay: Relay, moment: Moment) -> Perception {
         Relay::HandOver | Relay::TakeBack | Relay::Queue(_) => Perception::Stale,
         Relay::Receipt(Receipt { item, attempt, receipt }) => {
             let perceived = match receipt {
-                Stage::Ended(outcome) => perceive_result(state, item, attempt, outcome, moment),
-                Stage::Taken { by, token } if state.is_queued(item) && state[item].action.attempt == attempt => {
+                ReceiptKind::Ended(outcome) => perceive_result(state, item, attempt, outcome, moment),
+                ReceiptKind::Taken { by, token } if state.is_queued(item) && state[item].action.attempt == attempt => {
                     fact(Event::StepTaken { item, by, token })
                 }
-                Stage::Taken { .. } => Perception::Stale,
+                ReceiptKind::Taken { .. } => Perception::Stale,
             };
             match perceived {
                 Perception::Stale => fact(Event::ReceiptDropped { of: item, attempt }),
@@ -125,8 +125,8 @@ fn perceive_relay(state: &State, relay: Relay, moment: Moment) -> Perception {
 
 fn plan(voter: Option<ModelName>, Decomposed { decomposition, strategy, passed_over, .. }: Decomposed) -> Heard {
     let vote = match decomposition {
-        Decomposition::Planned(expansion) => Vote::For(Suggestion::Plan { strategy, expansion: Arc::new(expansion) }),
-        Decomposition::AlreadySatisfied => Vote::For(Suggestion::Plan { strategy, expansion: Arc::default() }),
+        Decomposition::Planned(expansion) => Vote::For(Suggestion::plan(strategy, expansion)),
+        Decomposition::AlreadySatisfied => Vote::For(Suggestion::plan(strategy, Arc::default())),
         Decomposition::NoPlan(reasons) => Vote::Void(reasons.join("; ")),
     };
     Heard { voter, vote, passed_over }

@@ -63,7 +63,7 @@ fn decide(state: &State, question: &Question, proposal: Proposal) -> Verdict {
 }
 
 fn suggest(capability: &str) -> Suggestion {
-    Suggestion::Plan { strategy: None, expansion: plan(capability).into() }
+    Suggestion::plan(None, plan(capability))
 }
 
 /// A goal whose plan the models `a`, `b` and `c` vote on.
@@ -354,8 +354,7 @@ mod dispatching {
         let inner = DagPlan::from_nodes(vec![task("deep", plan("pay"))]).unwrap();
         let tree = DagPlan::from_nodes(vec![task("left", inner.into()), task("right", plan("pay"))]).unwrap();
         let state = asking(json!({}), json!({}));
-        let verdict =
-            Verdict::Allow(Proposal::Heed(Suggestion::Plan { strategy: None, expansion: Arc::new(tree.into()) }));
+        let verdict = Verdict::Allow(Proposal::Heed(Suggestion::plan(None, Expansion::from(tree))));
 
         let events = dispatch(&state, &planning(None, None), verdict, NOW.at);
 

@@ -21,13 +21,14 @@ pub(super) fn read(state: &State, item: ItemId, reply: &ModelReply) -> Result<Su
         (Stop::Refused, _) => Err(format!("the model refused: {}", reply.refusal())),
         (Stop::Finished, 0) if words.is_empty() => Err("the model's reply is empty".to_owned()),
         (Stop::Finished, 0) => Ok(Suggestion::Answer(words.to_owned())),
-        (Stop::Finished, 1..=MAX_CALLS) => Ok(Suggestion::Calls {
-            thinking: if words.is_empty() { &reply.reasoning } else { words }.to_owned(),
-            calls: reply.calls.iter().take(counted).map(|made| call(state, item, made)).collect(),
-        }),
+        (Stop::Finished, 1..=MAX_CALLS) => Ok(Suggestion::calls(
+            if words.is_empty() { &reply.reasoning } else { words },
+            reply.calls.iter().take(counted).map(|made| call(state, item, made)).collect(),
+        )),
         (Stop::Finished, calls) => {
             Err(format!("the model made {calls} calls in one turn, and the most is {MAX_CALLS}"))
         }
+        (stop, _) => Err(format!("the model did not finish its reply: {stop:?}")),
     }
 }
 

@@ -107,6 +107,7 @@ impl State {
             agents: self.minds().iter().map(|mind| self.agent_report(mind)).collect(),
             waiting: self.waiting(),
             usage: self.spending.total,
+            handed_over: self.is_handed_over(),
             warnings: self.learning.warnings.clone(),
         }
     }
@@ -203,6 +204,7 @@ impl State {
             },
             method: self.method(id),
             companion: item.is_companion() && item.role == Role::Step,
+            queue: self.is_queued(id).then(|| self.capability(id)?.queue.clone()).flatten(),
             after: after.iter().map(sibling).collect(),
             status: self.step_status(id),
             input: item.input.clone().unwrap_or_default(),

@@ -43,6 +43,9 @@ pub struct Report {
     pub waiting: Vec<Waiting>,
     /// What it has spent on models.
     pub usage: Usage,
+    /// Whether it is with a scheduler, such as Temporal, whose workers drive it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub handed_over: bool,
     /// What it has gone on without, such as a memory store that failed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -146,6 +149,9 @@ pub struct StepReport {
     /// Whether it runs beside the others, and holds none of them up.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub companion: bool,
+    /// The `queue` of its capability, while its attempt waits there or runs on a worker that took it from there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub queue: Option<String>,
     /// The steps that it waits for.
     pub after: Vec<StepId>,
     /// Where it stands.
@@ -208,6 +214,7 @@ pub struct Foreseen {
 /// How the policy stands in a step's way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum ForeseenVerdict {
     /// It will wait for approval.
     Held,

@@ -148,8 +148,8 @@ impl State {
 
     fn free_slots(&self) -> usize {
         let slots = match self.definition.dispatch {
-            Dispatch::Parallel => self.definition.limits.parallel as usize,
             Dispatch::Sequential => 1,
+            _ => self.definition.limits.parallel as usize,
         };
         slots.saturating_sub(self.running() - self.agenda.companions.len() + self.agenda.recalls.len())
     }

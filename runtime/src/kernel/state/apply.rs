@@ -286,8 +286,8 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             state.signals.take(&name.ok_or_else(|| Inconsistent(format!("item {item} waits for no signal")))?);
         }
         Event::MessageRefused { reason: _ } | Event::ReceiptDropped { of: _, attempt: _ } => {}
-        Event::CaseHandedOver => state.is_handed_over = true,
-        Event::CaseTakenBack => state.is_handed_over = false,
+        Event::CaseHandedOver {} => state.is_handed_over = true,
+        Event::CaseTakenBack {} => state.is_handed_over = false,
         Event::CaseHalted { status, reason } => {
             state.halt = Some((*status, reason.clone()));
             for root in state.goals.iter().map(|goal| goal.root).collect::<Vec<_>>() {

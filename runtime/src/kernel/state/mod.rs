@@ -31,7 +31,7 @@ use indexmap::IndexMap;
 use planwright_common_spi::CaseStatus;
 use planwright_engine_api::{AgentName, Capability, CaseId, Context, Definition, RequestId, Risk, StepId, Timestamp};
 
-use super::{ItemId, Write};
+use super::{ItemId, MadeWrite};
 use agenda::Agenda;
 pub(super) use agent::Agent;
 pub use agent::AgentId;
@@ -94,7 +94,7 @@ pub struct State {
 #[derive(Clone, Debug)]
 pub(super) struct Original {
     pub(super) case: CaseId,
-    pub(super) made: Arc<[Write]>,
+    pub(super) made: Arc<[MadeWrite]>,
     pub(super) undone: Vec<StepId>,
 }
 

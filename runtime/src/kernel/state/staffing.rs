@@ -100,9 +100,9 @@ impl State {
     /// The item with which the scope of an action's worker ends, unless that is the case.
     pub(in crate::kernel) fn scope_holder(&self, id: ItemId) -> Option<ItemId> {
         match self.capability(id)?.scope {
-            WorkerScope::Step => self.lineage(id).find(|&it| !matches!(self[it].role, Role::Pass(_))),
             WorkerScope::Task => Some(self.task_around(id)),
             WorkerScope::Case => None,
+            _ => self.lineage(id).find(|&it| !matches!(self[it].role, Role::Pass(_))),
         }
     }
 

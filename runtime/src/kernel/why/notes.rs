@@ -131,7 +131,7 @@ impl Notes {
             }
             Event::PlanAdopted { strategy, passed_over, revision, expansion, .. } => {
                 passed_over.iter().for_each(|reason| self.note(Plan, format!("passed over {reason}")));
-                self.tally(state, id, &Suggestion::Plan { strategy: None, expansion: Arc::clone(expansion) });
+                self.tally(state, id, &Suggestion::plan(None, Arc::clone(expansion)));
                 if let Some(used) = self.precedents.iter().find(|it| expansion.precedent.as_ref() == Some(&it.id)) {
                     let Precedent { id, standing, goal, .. } = used;
                     self.note(Memory, format!("{name} recalled the plan {id}, of standing {standing}, for: {goal}"));
@@ -142,7 +142,7 @@ impl Notes {
                 self.close(Some(next));
             }
             Event::TurnTaken { thinking, calls, .. } => {
-                self.tally(state, id, &Suggestion::Calls { thinking: String::new(), calls: calls.to_vec() });
+                self.tally(state, id, &Suggestion::calls("", calls.to_vec()));
                 if !thinking.is_empty() {
                     self.note(Thinking, thinking.clone());
                 }

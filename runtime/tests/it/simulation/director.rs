@@ -209,8 +209,8 @@ impl Director {
         self.sent.push(message.clone());
         tokio::spawn(async move {
             match engine.send(CASE, message).await {
-                Ok(Delivery::Posted) => world.lock().log.reach("rival: leaves a letter"),
                 Ok(Delivery::Driving(handle)) => watch(&world, Ok(handle)).await,
+                Ok(_) => world.lock().log.reach("rival: leaves a letter"),
                 Err(error) => watch(&world, Err(error)).await,
             }
         });

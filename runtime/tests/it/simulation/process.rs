@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use planwright_runtime::{Claim, Definition, Engine, MemoryJournal, VolatileMemory, WorkerScope};
+use planwright_runtime::{Claim, Definition, Engine, VolatileJournal, VolatileMemory, WorkerScope};
 use tokio::time::Instant;
 
 use super::{dice::Dice, log::Log, models::Voice, weather::Weather, witness::Witness, workers::Ledger};
@@ -22,7 +22,7 @@ pub(super) struct World {
     pub(super) log: Log,
     pub(super) ledger: Ledger,
     pub(super) witness: Witness,
-    pub(super) journal: MemoryJournal,
+    pub(super) journal: VolatileJournal,
     pub(super) memory: VolatileMemory,
     /// The claim on the case, with the number of the process that holds it.
     pub(super) claim: Option<(u32, Claim)>,
@@ -51,7 +51,7 @@ impl Shared {
             log: Log::new(),
             ledger: Ledger::default(),
             witness: Witness::new(),
-            journal: MemoryJournal::new(),
+            journal: VolatileJournal::new(),
             memory: VolatileMemory::new(),
             claim: None,
             appends: 0,

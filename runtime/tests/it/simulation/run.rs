@@ -1,6 +1,6 @@
 //! One case, from its seed to its audit.
 
-use planwright_runtime::{Engine, Entry, Journal, MemoryJournal, MemoryStore, NoteKind, Report, Selection};
+use planwright_runtime::{Engine, Entry, Journal, MemoryStore, NoteKind, Report, Selection, VolatileJournal};
 
 use super::{
     CASE,
@@ -63,7 +63,7 @@ impl Run {
 }
 
 /// As much as can be replayed.
-async fn history(journal: &MemoryJournal) -> Vec<Entry> {
+async fn history(journal: &VolatileJournal) -> Vec<Entry> {
     let (engine, mut entries) = (Engine::builder().store(journal.clone()).build().unwrap(), Vec::new());
     if let Ok(mut history) = engine.history(CASE).await {
         while let Ok(Some(entry)) = history.next().await {

@@ -2,7 +2,7 @@
 
 use planwright_runtime::{
     Backlog, CaseId, CaseSummary, Claim, Commit, Journal, JournalError, Letter, Listing, Match, MemoryError,
-    MemoryJournal, MemoryStore, Note, NoteId, Query, Selection, Timestamp, VolatileMemory, async_trait,
+    MemoryStore, Note, NoteId, Query, Selection, Timestamp, VolatileJournal, VolatileMemory, async_trait,
 };
 use tokio::time::Instant;
 
@@ -96,7 +96,7 @@ impl MemoryStore for Process {
 }
 
 impl Process {
-    fn journal(&self) -> MemoryJournal {
+    fn journal(&self) -> VolatileJournal {
         self.world.lock().journal.clone()
     }
 

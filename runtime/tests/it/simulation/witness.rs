@@ -149,7 +149,7 @@ impl Witness {
 
     fn note_repeats(&mut self, event: &Event, log: &mut Log) {
         let is_new = match event {
-            Event::ModelAsked { item, call } => {
+            Event::ModelAsked { item, call, .. } => {
                 self.calls.push(call.asked().clone());
                 !self.answered.contains(&(*item, self.state.awaited_base(*item), call.model.clone(), call.ordinal))
             }

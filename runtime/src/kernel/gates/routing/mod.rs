@@ -76,8 +76,8 @@ fn mean(opinions: &[Opinion]) -> Option<f64> {
     for Opinion { weight, assessment, .. } in opinions {
         let score = match assessment {
             Assessment::Score(score) => *score,
-            Assessment::Escalate(_) | Assessment::Abstain => NEUTRAL,
             Assessment::Exclude(_) => return None,
+            _ => NEUTRAL,
         };
         (sum, weights) = (sum + weight * score, weights + weight);
     }

@@ -15,7 +15,7 @@ use crate::VolatileMemory;
 
 /// Keeps cases in memory. It is the default store, and clones of it share their cases and their notes.
 #[derive(Clone, Debug, Default)]
-pub struct MemoryJournal(Arc<Mutex<Store>>);
+pub struct VolatileJournal(Arc<Mutex<Store>>);
 
 #[derive(Debug, Default)]
 struct Store {
@@ -37,12 +37,12 @@ struct Case {
     events: Vec<String>,
 }
 
-struct Release(MemoryJournal, CaseId);
+struct Release(VolatileJournal, CaseId);
 
-impl MemoryJournal {
+impl VolatileJournal {
     /// An empty journal.
     pub fn new() -> Self {
-        MemoryJournal::default()
+        VolatileJournal::default()
     }
 
     fn store(&self) -> MutexGuard<'_, Store> {
@@ -52,7 +52,7 @@ impl MemoryJournal {
 
 impl Store {
     fn summary(&self, case: &Case) -> CaseSummary {
-        CaseSummary { driven: self.claimed.contains(&case.summary.id), ..case.summary.clone() }
+        case.summary.clone().driven(self.claimed.contains(&case.summary.id))
     }
 
     /// The cases that have these numbers, oldest first.
@@ -63,7 +63,7 @@ impl Store {
 }
 
 #[async_trait]
-impl Journal for MemoryJournal {
+impl Journal for VolatileJournal {
     async fn claim(&self, case: &CaseId) -> Result<Claim, JournalError> {
         match self.store().claimed.insert(case.clone()) {
             true => Ok(Claim::new(case.clone(), Release(self.clone(), case.clone()))),
@@ -81,7 +81,7 @@ impl Journal for MemoryJournal {
         let case = store.cases.entry(id.clone()).or_insert_with(|| {
             store.created += 1;
             let (id, number) = (id.clone(), store.created);
-            let summary = CaseSummary { id, number, name, status, driven: false, started, updated: at };
+            let summary = CaseSummary::new(id, number, name, status, started).updated(at);
             Case { summary, due: None, events: Vec::new() }
         });
         (case.summary.status, case.summary.updated) = (status, at);
@@ -120,17 +120,17 @@ impl Journal for MemoryJournal {
         let due = store.schedule.range(..=(now, u64::MAX)).map(|&(_, number)| number);
         let written_to = store.letters.iter().filter_map(|letter| Some(store.cases.get(&letter.case)?.summary.number));
         let cases = BTreeSet::from_iter(due.chain(written_to)).into_iter().filter_map(own);
-        Ok(Backlog {
-            cases: cases.map(|case| store.summary(case)).filter(|case| !case.driven).collect(),
-            next: store.schedule.range((now, u64::MAX)..).find_map(|&(_, number)| own(number)?.due),
-        })
+        Ok(Backlog::new(
+            cases.map(|case| store.summary(case)).filter(|case| !case.driven).collect(),
+            store.schedule.range((now, u64::MAX)..).find_map(|&(_, number)| own(number)?.due),
+        ))
     }
 
     async fn post(&self, case: &CaseId, text: String) -> Result<(), JournalError> {
         let mut store = self.store();
         store.posted += 1;
         let number = store.posted;
-        store.letters.push(Letter { case: case.clone(), number, text });
+        store.letters.push(Letter::new(case, number, text));
         Ok(())
     }
 
