@@ -114,7 +114,7 @@ strategy: { a: b }
     3:51 InvalidValue: `-.inf` is not a number that JSON can hold | put it in quotes to keep it as text
     3:59 Syntax: a key must be text, but this is a list | if it is meant as text, put it in quotes
     5:18 InvalidValue: `attempts` must be above zero, but this is `0` | write a number such as `3`
-    5:33 InvalidValue: `repeatable` must be `true` or `false`, but this is the text `yes` | write `true` or `false`, in lower case
+    5:33 InvalidValue: `repeatable` must be `true` or `false`, but this is the text `yes` | write `true` or `false`
     5:38 InvalidValue: `risk` must be one word, but this is a list | choose from `read`, `write`, `irreversible`
     5:62 InvalidValue: expected an expression such as `context.n > 0`, found 5 | change what is given for `requires`
     6:18 InvalidValue: `attempts` must be a whole number, but this is the text `3` | remove the quotes

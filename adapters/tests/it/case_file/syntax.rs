@@ -160,7 +160,14 @@ fn what_was_pasted_from_a_page_is_named() {
         "name: x\ncontext:\n  a:\n    -\u{a0}1\n",
         "name: x\ngoals: { g: { achieved: context.a == “b” } }\n",
     ];
-    assert_snapshot!(files.map(problems).join("\n"), @"");
+    assert_snapshot!(files.map(problems).join("\n"), @"
+    2:1 Syntax: this is a Markdown code fence | remove the lines of backticks above and below the text
+    1:6 Syntax: this looks like a space, but it is U+00A0, which YAML takes for text | type a plain space here, or put quotes around the text
+    4:3 Syntax: this looks like a space, but it is U+00A0, which YAML takes for text | type a plain space here, or put quotes around the text
+    2:14 Syntax: this looks like a space, but it is U+202F, which YAML takes for text | type a plain space here, or put quotes around the text
+    4:6 Syntax: this looks like a space, but it is U+00A0, which YAML takes for text | type a plain space here, or put quotes around the text
+    2:25 InvalidExpression: `context.a == “b”` is not a valid expression | unexpected character; text needs straight quotes, not curly ones
+    ");
     let french = load("name: x\ndescription: 10\u{a0}km\ncontext: { a: 'note:\u{a0}b' }\n").unwrap();
     assert_eq!((&*french.description, &french.context["a"]), ("10\u{a0}km", &"note:\u{a0}b".into()));
 }
