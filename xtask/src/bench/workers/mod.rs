@@ -14,7 +14,7 @@ use cluster::{Cluster, Load, Measured};
 
 const TARGET: f64 = 2.5;
 /// There are more steps ready than slots, so the slots are the limit.
-const SLOW: Load = Load { cases: 36, steps: 5, command: &["sleep", "0.5"], slots: 4 };
+const SLOW: Load = Load { cases: 36, steps: 4, command: &["sleep", "1"], slots: 4 };
 const QUICK: Load = Load { cases: 200, steps: 10, command: &["true"], slots: 64 };
 
 #[derive(Args)]
@@ -36,7 +36,7 @@ impl Workers {
         let middle = |runs: &[Measured], figure: fn(&Measured) -> f64| median(runs.iter().map(figure).collect());
 
         let [one, three] = [measure(&SLOW, 1)?, measure(&SLOW, 3)?].map(|runs| middle(&runs, |it| it.rate));
-        println!("{} cases of {} steps of 0.5 s, and {} slots a worker\n", SLOW.cases, SLOW.steps, SLOW.slots);
+        println!("{} cases of {} steps of 1 s, and {} slots a worker\n", SLOW.cases, SLOW.steps, SLOW.slots);
         println!("| workers | steps/s |\n| --- | ---: |\n| 1 | {one:.1} |\n| 3 | {three:.1} |");
         println!("| ratio | {:.2} |\n", three / one);
 
