@@ -86,7 +86,7 @@ impl StoreFlag {
                 Some(format!("`{}` shows how far it is", self.command("status", &[id])))
             }
             EngineError::HandedOver(_) => Some(format!(
-                "`--temporal ADDRESS` follows it there, and `{}` takes it back",
+                "that is Temporal: `--temporal ADDRESS` follows it there, and `{}` takes it back",
                 self.command("resume", &[id, "--here"])
             )),
             EngineError::UnknownEvent { .. } | EngineError::EndedAt { .. } => {

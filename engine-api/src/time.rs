@@ -39,7 +39,11 @@ impl FromStr for Period {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let duration = match text.trim().parse() {
             Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-            // `5M` would be five months, which nobody who writes it means.
+            Err(_) if text.split(|c: char| !c.is_alphabetic()).any(|unit| unit == "M") => {
+                return Err(ParseError::new(format_args!(
+                    "in `{text}`, `M` could be minutes or months; write `m` or `d`"
+                )));
+            }
             Err(_) => humantime::parse_duration(&text.to_lowercase()).ok(),
         };
         const WANTED: &str = "a duration such as `250ms`, `30s`, `5m`, `2h`, `3d` or a number of seconds";

@@ -1,5 +1,5 @@
-//! Planwright's engine. It turns goals into checked plans, runs them in parallel so that a crash loses and repeats
-//! nothing, and revises them when the world disagrees.
+//! Planwright's engine. It turns goals into checked plans, runs them in parallel so that a crash loses no finished
+//! step and repeats no write on a guess, and revises them when the world disagrees.
 //!
 //! ```
 //! use planwright_runtime::{Capability, Engine, Goal, Step, WorkError};

@@ -115,5 +115,11 @@ async fn within_patience<T>(address: &str, call: impl Future<Output = T>) -> Res
 /// Only the innermost cause says what happened; the rest name the layers that passed it on.
 fn unreachable(address: &str, error: &(dyn Error + 'static)) -> TemporalError {
     let innermost = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
-    TemporalError::Unreachable { address: address.to_owned(), reason: innermost.to_string() }
+    let reason = match innermost.to_string() {
+        dump if dump.contains("Status {") => {
+            "what answers there is not Temporal, or needs other settings for TLS".to_owned()
+        }
+        reason => reason,
+    };
+    TemporalError::Unreachable { address: address.to_owned(), reason }
 }

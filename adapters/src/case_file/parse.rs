@@ -120,6 +120,11 @@ impl Builder<'_> {
         let mut children = children.into_iter();
         while let (Some(key), Some(value)) = (children.next(), children.next()) {
             match key.scalar() {
+                Some(Scalar { text, .. }) if self.has_no_colon(&key, &value) => {
+                    let message = format!("`{}` is read as a key with no value", abbreviate(text));
+                    let hint = "put a space after each `:`, and quotes around a value that has a `,` in it";
+                    self.report(ProblemCode::Syntax, key.span, message, hint);
+                }
                 Some(Scalar { text, plain: true }) if &**text == "<<" => merges.push((entries.len(), key.span, value)),
                 Some(Scalar { text, .. }) if entries.contains_key(text) => {
                     let message = format!("the key `{}` is given twice", abbreviate(text));
@@ -135,6 +140,11 @@ impl Builder<'_> {
             }
         }
         if merges.is_empty() { entries } else { self.merge(entries, &merges) }
+    }
+
+    /// YAML allows this inside `{ }`, where it would turn `{ amount: 1,500 }` into an amount of 1.
+    fn has_no_colon(&self, key: &Node, value: &Node) -> bool {
+        value.scalar().is_some_and(Scalar::is_omitted) && self.text[key.span.end..].trim_start().starts_with([',', '}'])
     }
 
     /// Merged keys stand where their `<<` does, since the order of keys can matter.

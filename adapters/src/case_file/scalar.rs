@@ -22,7 +22,7 @@ pub(super) enum Meaning {
 }
 
 impl Scalar {
-    /// YAML 1.2's core schema, except where that surprises: `True` is text as `NO` is, and so is `007`.
+    /// YAML 1.2's core schema, except where that surprises: `True` is text as `NO` is, and so are `007` and `+441234`.
     pub(super) fn meaning(&self) -> Meaning {
         match &*self.text {
             _ if !self.plain => Meaning::Text,
@@ -69,6 +69,10 @@ fn number(text: &str) -> Option<Meaning> {
         Some(("0x", digits)) => (digits, 16),
         Some(("0o", digits)) => (digits, 8),
         _ if matches!(unsigned.as_bytes(), [b'0', b'0'..=b'9', ..]) => return None,
+        // A telephone number.
+        _ if text.starts_with('+') && unsigned.len() > 5 && unsigned.bytes().all(|it| it.is_ascii_digit()) => {
+            return None;
+        }
         _ => (unsigned, 10),
     };
     if !digits.is_empty() && digits.chars().all(|c| c.is_digit(radix)) {

@@ -12,8 +12,9 @@ const INDENT: &str = "line up the keys of one map, and the `-` of one list, in o
 pub(super) fn explain_yaml(error: &ScanError, text: &str) -> Finding {
     use ErrorKind::*;
     let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or_default());
-    // A key that such a space has spoilt runs on into the next line, where the parser stumbles.
-    let two_lines = text[..at].rmatch_indices('\n').nth(1).map_or(0, |(newline, _)| newline + 1)..at;
+    // A key that such a space has spoilt may run on into the next line before the parser stumbles.
+    let two_lines = text[..at].rmatch_indices('\n').nth(1).map_or(0, |(newline, _)| newline + 1)
+        ..text[at..].find('\n').map_or(text.len(), |newline| at + newline);
     if let Some(finding) = false_space(text, two_lines) {
         return finding;
     }
@@ -41,7 +42,7 @@ pub(super) fn explain_yaml(error: &ScanError, text: &str) -> Finding {
         }
         MappingValueNotAllowed | InvalidColonPlacement => (
             "a `:` cannot start a value here".into(),
-            "put quotes around text that has `: ` in it; if this is a key, check its indentation",
+            "put quotes around text that has `: ` in it; if this is a key, check its indentation, and the `: ` above it",
         ),
         SimpleKeyExpected => ("expected a key and a `:`".into(), "write `key: value`, with a space after the `:`"),
         ExpectedBlockMappingKey | ExpectedBlockSequenceEntry | InvalidIndentation | ExpectedDocumentStart => {
@@ -79,20 +80,30 @@ pub(super) fn explain_json(error: &serde_json::Error, text: &str, from: usize) -
     syntax(Span::at(at), &format!("this is not valid JSON: {reason}"), hint)
 }
 
-/// A character of the range that looks like the space which YAML needs there, as web pages and word processors write them.
+/// A character of unquoted text that is not what it seems, as web pages and word processors write them: one that cannot
+/// be seen, or one that looks like a space where YAML would heed a real one.
 pub(super) fn false_space(text: &str, range: Range<usize>) -> Option<Finding> {
     let within = text.get(range.clone()).filter(|within| !within.is_ascii())?;
-    let (at, space) = within.char_indices().filter(|(_, c)| c.is_whitespace() && !c.is_ascii()).find(|&(at, _)| {
-        let line = within[..at].rsplit('\n').next().unwrap_or_default();
-        line.ends_with(':') || line.trim_start_matches([' ', '-']).is_empty()
-    })?;
-    let message = format!("this looks like a space, but it is U+{:04X}, which YAML takes for text", u32::from(space));
-    let start = range.start + at;
-    Some(syntax(
-        (start..start + space.len_utf8()).into(),
-        &message,
-        "type a plain space here, or put quotes around the text",
-    ))
+    within.char_indices().find_map(|(at, c)| {
+        let is_heeded = || {
+            let before = within[..at].rsplit('\n').next().unwrap_or_default();
+            let after = within[at..].split('\n').next().unwrap_or_default().trim_start();
+            before.ends_with(':')
+                || before.trim_start_matches([' ', '-']).is_empty()
+                || after.is_empty()
+                || after.starts_with('#')
+        };
+        let (what, hint) = match c {
+            '\u{200b}' | '\u{2060}' | '\u{feff}' => ("there is an invisible character here", "delete it"),
+            _ if c.is_whitespace() && !c.is_ascii() && is_heeded() => {
+                ("this only looks like a space", "type a plain space here, or put quotes around the text")
+            }
+            _ => return None,
+        };
+        let (start, message) =
+            (range.start + at, format!("{what}: it is U+{:04X}, which YAML takes for text", u32::from(c)));
+        Some(syntax((start..start + c.len_utf8()).into(), &message, hint))
+    })
 }
 
 pub(super) fn fence(at: usize) -> Finding {
@@ -112,7 +123,7 @@ pub(super) fn empty() -> Finding {
     syntax(
         Span::at(0),
         "there is nothing to read: it is empty",
-        "write a map of keys and values, such as `name: hello`",
+        r#"write a map of keys and values, such as `{"name": "hello"}`"#,
     )
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use planwright_runtime::Excess;
+use planwright_runtime::{Excess, ParseError, Period};
 use serde_json::Value;
 
 #[derive(Debug, Args)]
@@ -96,6 +96,14 @@ pub(crate) enum Format {
     Mermaid,
     /// A Graphviz graph.
     Dot,
+}
+
+/// For what cannot be taken back: whoever writes `30` there means days, and not seconds.
+pub(super) fn with_unit(text: &str) -> Result<Period, String> {
+    match text.trim().parse::<f64>() {
+        Ok(number) if number != 0.0 => Err(format!("give it a unit, as in `{number}d` or `{number}s`")),
+        _ => text.parse().map_err(|error: ParseError| error.to_string()),
+    }
 }
 
 pub(super) fn json(text: &str) -> Result<Value, String> {

@@ -14,8 +14,8 @@ use planwright_runtime::Period;
 use serde_json::Value;
 
 pub(crate) use examples::with_examples;
-use flags::json;
 pub(crate) use flags::{Attribution, Driving, Format, ModelFlags, Settlement, Source, StoreFlag, TemporalFlag};
+use flags::{json, with_unit};
 pub(crate) use hddl::{Hddl, Limits, ProblemFiles};
 pub(crate) use memory::{Add, Forget, Memory};
 pub(crate) use serve::{Mcp, Serve, Worker};
@@ -31,7 +31,7 @@ Exit codes:
 - 4: another process, or Temporal, is driving the case
 - 130, 143: stopped by Ctrl-C or SIGTERM; the case can be resumed";
 
-/// Turns goals into checked plans, and runs them so that a crash loses and repeats nothing.
+/// Turns goals into checked plans, and runs them so that a crash loses no finished step and repeats no write.
 #[derive(Debug, Parser)]
 #[command(name = "planwright", version, after_help = AFTERWORD)]
 pub(crate) struct Arguments {
@@ -176,7 +176,7 @@ pub(crate) enum Command {
     /// Remove for good the cases that ended long enough ago, and print their ids.
     Prune {
         /// How long ago, such as `30d`.
-        #[arg(long, value_name = "DURATION")]
+        #[arg(long, value_name = "DURATION", value_parser = with_unit)]
         older_than: Period,
         /// Only print them.
         #[arg(long)]

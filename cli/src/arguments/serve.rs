@@ -6,7 +6,7 @@ use std::{
     path::PathBuf,
 };
 
-use clap::Args;
+use clap::{Args, builder::NonEmptyStringValueParser};
 
 use super::{ModelFlags, Source, StoreFlag, TemporalFlag};
 
@@ -56,7 +56,7 @@ pub(crate) struct Worker {
     pub(crate) temporal: String,
     /// Take the steps of the capabilities that name this `queue`. It may be given several times. Only a worker on
     /// `planwright` takes the other steps, and drives cases.
-    #[arg(long, value_name = "NAME", default_value = "planwright")]
+    #[arg(long, value_name = "NAME", default_value = "planwright", value_parser = NonEmptyStringValueParser::new())]
     pub(crate) queue: Vec<String>,
     /// How many steps of each queue it runs at once.
     #[arg(long, value_name = "N", default_value = "64")]

@@ -134,8 +134,13 @@ impl Invocation {
         };
         match engine.send(id, message).await.map_err(|error| follower.store().explain(id, error))? {
             Delivery::Driving(handle) => follower.follow(&handle).await,
-            _ => {
-                note(format_args!("another process is driving case {id}; your {what} is stored for it"));
+            stored => {
+                note(match stored {
+                    Delivery::HandedOver => format!(
+                        "case {id} is with Temporal, whose workers will find your {what}; `--temporal ADDRESS` tells them at once"
+                    ),
+                    _ => format!("another process is driving case {id}; your {what} is stored for it"),
+                });
                 if is_answer {
                     let status = follower.store().command("status", &[id]);
                     note(format_args!("Another may have come first; `{status}` shows what became of the request."));

@@ -43,6 +43,11 @@ pub(crate) fn verdict(report: &Report, store: &StoreFlag, stream: Stream) -> Str
         let (more, command) = (report.waiting.len() - REQUESTS, store.command("status", &[&report.id, "--json"]));
         lines.push(format!("  and {more} more, which `{command}` lists"));
     }
+    if report.handed_over && report.status == CaseStatus::Waiting {
+        lines.push(
+            "It is with Temporal, which keeps its timers. Give a command `--temporal ADDRESS` to follow it.".to_owned(),
+        );
+    }
     lines.join("\n")
 }
 

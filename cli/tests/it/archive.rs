@@ -65,7 +65,9 @@ fn only_cases_that_ended_long_enough_ago_are_pruned() {
     for flags in ["30d", "0 --dry-run --json", "0"] {
         sandbox.run(&format!("prune --older-than {flags}")).exits(0);
     }
-    sandbox.run("prune --older-than soon").exits(2);
+    for vague in ["soon", "30", "1M"] {
+        sandbox.run(&format!("prune --older-than {vague}")).exits(2);
+    }
     sandbox.run("list").exits(0);
     assert_snapshot!(sandbox.transcript());
 }

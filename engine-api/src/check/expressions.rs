@@ -56,11 +56,7 @@ impl<'a> Visible<'a> {
         }
         if let Some(fault) = expression.fault() {
             let message = format!("`{expression}` is not a valid expression");
-            let has_curly_quotes = expression.source().contains(['“', '”', '‘', '’']);
-            let hint = format!(
-                "{fault}{}",
-                if has_curly_quotes { "; text needs straight quotes, not curly ones" } else { "" }
-            );
+            let hint = foreign_habit(expression.source()).map_or(fault.to_owned(), |habit| format!("{fault}; {habit}"));
             return problems.push(Problem::new(ProblemCode::InvalidExpression, at.clone(), message).hint(hint));
         }
         let misplaced = expression.references().filter_map(|reference| self.misplaced(reference, at));
@@ -150,4 +146,16 @@ impl<'a> Visible<'a> {
 pub(super) fn closed<'a>(fields: impl IntoIterator<Item = &'a str>) -> Schema {
     let properties = serde_json::Value::from_iter(fields.into_iter().map(|field| (field, true)));
     serde_json::json!({ "properties": properties, "additionalProperties": false }).into()
+}
+
+/// What somebody who is new to CEL, or who has pasted it from a page, has most likely got wrong.
+fn foreign_habit(source: &str) -> Option<&'static str> {
+    let has_word = |words: &[&str]| source.split(' ').any(|word| words.contains(&word));
+    Some(match source {
+        _ if source.contains(['“', '”', '‘', '’']) => "text needs straight quotes, not curly ones",
+        _ if source.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => "one of its spaces is not a plain one",
+        _ if has_word(&["and", "or", "not"]) => "CEL writes `&&`, `||` and `!`",
+        _ if has_word(&["="]) => "to compare, write `==`",
+        _ => return None,
+    })
 }

@@ -116,6 +116,8 @@ pub enum ProblemCode {
     NeverMatches,
     /// A warning: a setting changes nothing where it stands.
     NoEffect,
+    /// A warning: a name, a template or an argument is probably not read as it was meant.
+    LikelySlip,
 }
 
 impl Problem {

@@ -2,6 +2,7 @@
 
 mod nulls;
 mod routing;
+mod slips;
 
 use std::collections::HashMap;
 
@@ -37,6 +38,7 @@ impl Definition {
         for (at, goal) in &goals {
             goal.steps.iter().for_each(|steps| self.warn_of_list(steps, None, at, &mut warnings));
         }
+        self.likely_slips(&goals, &mut warnings);
         self.idle_rules(&mut warnings);
         self.idle_routing(&mut warnings);
         warnings

@@ -145,7 +145,8 @@ fn durations() {
     for (written, expected) in [
         (json!("250ms"), Some(250)),
         (json!("30 s"), Some(30_000)),
-        (json!("5M"), Some(300_000)),
+        (json!("5M"), None),
+        (json!("5 MIN"), Some(300_000)),
         (json!("1h30m"), Some(5_400_000)),
         (json!("3d"), Some(259_200_000)),
         (json!(1.5), Some(1_500)),

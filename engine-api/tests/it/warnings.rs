@@ -167,3 +167,33 @@ fn settings_of_routing_that_change_nothing_are_named() {
         },
     })));
 }
+
+#[test]
+fn what_is_not_read_as_it_was_meant() {
+    let methods = json!([
+        { "name": "light", "when": "context.wieght < 5", "steps": [{ "do": "work", "with": { "v": "${params.lable}" } }] },
+        { "name": "given-later", "when": "context.volume < 5 && has(context.weigth)", "steps": [{ "do": "work" }] },
+    ]);
+    let steps = json!([
+        { "do": "t", "with": { "label": "to {{ context.town }}" } },
+        { "do": "work", "with": { "v": "to $context.town", "price": "$5.00" } },
+    ]);
+    let command = |argv: &[&str]| json!({ "worker": { "command": argv } });
+    let keys = json!({
+        "context": { "weight": 2 },
+        "capabilities": { "pasted": command(&["echo", "–n", "“a", "– b"]), "script": command(&["sh", "-c", "cat $input.txt"]) },
+        "goals": { "g": { "steps": steps } },
+    });
+    insta::assert_snapshot!(of_methods(&methods, keys));
+}
+
+#[test]
+fn a_habit_from_another_language_is_named() {
+    for (condition, advice) in
+        [("context.a = 1", "write `==`"), ("context.a and true", "`&&`"), ("1 <\u{a0}2", "plain one")]
+    {
+        let definition = json!({ "name": "test", "goals": { "g": { "achieved": condition } } });
+        let problems = serde_json::from_value::<Definition>(definition).unwrap().check();
+        assert!(problems[0].hint.as_ref().unwrap().contains(advice), "{problems:?}");
+    }
+}

@@ -245,6 +245,8 @@ impl fmt::Debug for CaseHandle {
 pub enum Delivery {
     /// This engine or its scheduler is driving the case, and will follow the message.
     Driving(CaseHandle),
-    /// Another process is driving the case, and will pick the message up.
+    /// Another process is driving the case, and will pick the message up within a second.
     Posted,
+    /// The case is with a scheduler, which this engine cannot wake. Its processes find the message when they next look.
+    HandedOver,
 }

@@ -121,7 +121,8 @@ impl Engine {
         self.0.drivers.announce_letter(&id);
         match self.drive(id, None).await {
             Ok(handle) => Ok(Delivery::Driving(handle)),
-            Err(EngineError::Store(JournalError::Busy(_)) | EngineError::HandedOver(_)) => Ok(Delivery::Posted),
+            Err(EngineError::Store(JournalError::Busy(_))) => Ok(Delivery::Posted),
+            Err(EngineError::HandedOver(_)) => Ok(Delivery::HandedOver),
             // It was pruned meanwhile, and the letter must not reach a later case of that id.
             Err(EngineError::UnknownCase(id)) => self.claim_unused(&id).await.and(Err(EngineError::UnknownCase(id))),
             Err(error) => Err(error),

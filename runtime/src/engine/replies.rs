@@ -78,7 +78,7 @@ impl Replies {
     pub async fn send(&mut self, message: impl Into<Message>) -> Result<(), EngineError> {
         match self.engine.send(&self.id, message).await? {
             Delivery::Driving(handle) => self.driver = Some(handle),
-            Delivery::Posted => self.driver = None,
+            Delivery::Posted | Delivery::HandedOver => self.driver = None,
         }
         Ok(())
     }

@@ -224,9 +224,9 @@ pub enum Event {
     /// The attempt that was just started waits in a queue, until some process takes it.
     #[non_exhaustive]
     StepQueued { item: ItemId },
-    /// The process `by` came for the queued attempt. It may run it only if no other `token` has come.
+    /// The process `by` came for the queued attempt, at the time `since`. It may run it only if no other `token` has come.
     #[non_exhaustive]
-    StepTaken { item: ItemId, by: String, token: String },
+    StepTaken { item: ItemId, by: String, token: String, since: Timestamp },
     /// A step's `when` was false.
     #[non_exhaustive]
     StepSkipped { item: ItemId },

@@ -107,7 +107,7 @@ impl State {
                 Some(queue) => format!("was put on the queue `{queue}`"),
                 None => "was queued".to_owned(),
             },
-            Event::StepTaken { by, .. } => format!("was taken by {by}"),
+            Event::StepTaken { by, since, .. } => format!("was taken at {since} by {by}"),
             Event::StepSkipped { .. } => "skipped".to_owned(),
             Event::StepWaiting { event: Some(event), .. } => format!("waits for the signal `{event}`"),
             Event::StepWaiting { until: None, .. } => "is handed to the game".to_owned(),

@@ -1,6 +1,6 @@
 //! A case whose attempts run in other processes than its driver.
 
-use planwright_engine_api::{CaseId, StepId};
+use planwright_engine_api::{CaseId, StepId, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -45,6 +45,8 @@ pub enum ReceiptKind {
         by: String,
         /// Sets this taking apart from any other.
         token: String,
+        /// When.
+        since: Timestamp,
     },
     /// The attempt is over.
     Ended(Outcome),
@@ -96,6 +98,11 @@ impl State {
     /// The tokens of those who have come for a ticket's attempt, or `None` if that is no longer awaited.
     pub(crate) fn takers(&self, ticket: &Ticket) -> Option<&[String]> {
         self.queued(ticket.item).filter(|queued| queued.seq == ticket.seq).map(|queued| &*queued.takers)
+    }
+
+    /// When a queued attempt runs out of time. `since` is when it was taken, if the state has yet to hear of that.
+    pub(crate) fn deadline(&self, item: ItemId, since: Option<Timestamp>) -> Option<Timestamp> {
+        Some(self.queued(item)?.since.or(since)? + self.capability(item)?.effective_timeout().duration())
     }
 
     /// Whether the output of a ticket's attempt would count: it is awaited, or would settle a doubt.

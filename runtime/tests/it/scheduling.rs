@@ -1,7 +1,7 @@
 //! A scheduler's calls, made by hand: late, twice, and by processes that die.
 
 use std::{
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, mpsc::channel},
     time::Duration,
 };
 
@@ -203,7 +203,10 @@ async fn an_engine_with_no_scheduler_leaves_the_case_alone_until_it_takes_it_bac
     assert_eq!(engine.resume("c").await.unwrap_err(), EngineError::HandedOver(id()));
     let recovery = engine.recover().await.unwrap();
     assert!(recovery.resumed.is_empty() && recovery.stuck.is_empty());
-    assert!(matches!(engine.send("c", planwright_runtime::ExternalSignal::new("news")).await, Ok(Delivery::Posted)));
+    assert!(matches!(
+        engine.send("c", planwright_runtime::ExternalSignal::new("news")).await,
+        Ok(Delivery::HandedOver)
+    ));
 
     let running = site.spawn(&site.process(), &tickets[0]);
     sleep(WORK / 2).await;
@@ -287,4 +290,33 @@ async fn an_import_is_not_with_the_scheduler_until_it_is_resumed() {
     assert_eq!((advanced.is_over, advanced.tickets), (true, vec![]));
     site.client().resume(&copy).await.unwrap();
     assert_eq!(steps(&site.process().advance(&copy, 0).await.unwrap().tickets), ["pay"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_attempt_of_a_frozen_process_times_out_and_its_late_result_settles_the_doubt() {
+    let site = Site::new(json!([{ "do": "pay" }]));
+    let (ticket, process) = (site.first_tickets().await.remove(0), site.process());
+    let (frozen, its_ticket, (has_begun, begun), (thaw, thawed)) =
+        (site.process(), ticket.clone(), channel(), channel());
+    let life = std::thread::spawn(move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
+        let freeze = async {
+            sleep(WORK / 2).await;
+            has_begun.send(()).unwrap();
+            thawed.recv().unwrap_or(());
+        };
+        runtime.unwrap().block_on(async { tokio::join!(frozen.perform(&its_ticket), freeze).0 })
+    });
+    begun.recv().unwrap();
+    sleep(Duration::from_secs(60)).await;
+    assert_eq!(process.perform(&ticket).await, Err(JournalError::Busy(id()).into()));
+    sleep(Duration::from_secs(20)).await;
+    process.perform(&ticket).await.unwrap();
+    process.advance(&id(), 0).await.unwrap();
+    assert_eq!(site.statuses().await, [StepStatus::InDoubt]);
+
+    thaw.send(()).unwrap();
+    life.join().unwrap().unwrap();
+    assert_eq!(process.advance(&id(), 0).await.unwrap().status, CaseStatus::Completed);
+    assert_eq!(site.ledger(), ["pay began", "pay ended"]);
 }

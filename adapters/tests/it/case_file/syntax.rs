@@ -61,15 +61,15 @@ fn common_slips_get_their_own_words() {
         "name: x\ncontext: { <<: 5 }\n",
         "name: x\ngoals:\n  g:\n    achieved: !has(context.a)\n    description: d\n",
     ];
-    assert_snapshot!(files.map(problems).join("\n"), @r"
-    1:1 Syntax: there is nothing to read: it is empty | write a map of keys and values, such as `name: hello`
-    1:1 Syntax: there is nothing to read: it is empty | write a map of keys and values, such as `name: hello`
+    assert_snapshot!(files.map(problems).join("\n"), @r#"
+    1:1 Syntax: there is nothing to read: it is empty | write a map of keys and values, such as `{"name": "hello"}`
+    1:1 Syntax: there is nothing to read: it is empty | write a map of keys and values, such as `{"name": "hello"}`
     3:2 Syntax: YAML does not allow a tab here | indent with spaces
     3:1 Syntax: a second document starts here | a file holds one document; remove the `---` above, or move this to a file of its own
     1:7 Syntax: a quote is never closed | add the closing quote
     2:15 Syntax: a `[` is closed by a `}` | make the brackets match
     2:10 Syntax: this `{` is never closed | add the closing bracket
-    2:18 Syntax: a `:` cannot start a value here | put quotes around text that has `: ` in it; if this is a key, check its indentation
+    2:18 Syntax: a `:` cannot start a value here | put quotes around text that has `: ` in it; if this is a key, check its indentation, and the `: ` above it
     4:3 Syntax: this does not fit with the lines above it | line up the keys of one map, and the `-` of one list, in one column
     2:1 Syntax: expected a key and a `:` | write `key: value`, with a space after the `:`
     1:11 Syntax: the value goes on after its closing quote | put the other kind of quotes around all of it
@@ -79,7 +79,7 @@ fn common_slips_get_their_own_words() {
     2:18 Syntax: this alias is inside the value that it names | a value cannot contain itself
     2:16 InvalidValue: `<<` merges maps, but this is `5` | name a map with `&name`, and merge it with `<<: *name`
     4:15 Syntax: YAML reads `!has(context.a)` as a tag, and tags are not supported | put quotes around a value that starts with `!`
-    ");
+    "#);
 }
 
 #[test]
@@ -158,14 +158,22 @@ fn what_was_pasted_from_a_page_is_named() {
         "name: x\ncontext:\n  a:\n  \u{a0}\u{a0}b: 1\n",
         "name: x\ncontext: { a:\u{202f}1 }\n",
         "name: x\ncontext:\n  a:\n    -\u{a0}1\n",
+        "name: x\ncontext:\n  to: bob\u{a0}\n",
+        "name: x\ncontext:\n  to: Dover\u{a0}# where\n",
+        "name: x\ncontext:\n  a: 1\n  to:\u{a0}Dover\n  b: 2\n",
+        "name: x\ncontext:\n  to\u{200b}wn: Dover\n",
         "name: x\ngoals: { g: { achieved: context.a == “b” } }\n",
     ];
     assert_snapshot!(files.map(problems).join("\n"), @"
     2:1 Syntax: this is a Markdown code fence | remove the lines of backticks above and below the text
-    1:6 Syntax: this looks like a space, but it is U+00A0, which YAML takes for text | type a plain space here, or put quotes around the text
-    4:3 Syntax: this looks like a space, but it is U+00A0, which YAML takes for text | type a plain space here, or put quotes around the text
-    2:14 Syntax: this looks like a space, but it is U+202F, which YAML takes for text | type a plain space here, or put quotes around the text
-    4:6 Syntax: this looks like a space, but it is U+00A0, which YAML takes for text | type a plain space here, or put quotes around the text
+    1:6 Syntax: this only looks like a space: it is U+00A0, which YAML takes for text | type a plain space here, or put quotes around the text
+    4:3 Syntax: this only looks like a space: it is U+00A0, which YAML takes for text | type a plain space here, or put quotes around the text
+    2:14 Syntax: this only looks like a space: it is U+202F, which YAML takes for text | type a plain space here, or put quotes around the text
+    4:6 Syntax: this only looks like a space: it is U+00A0, which YAML takes for text | type a plain space here, or put quotes around the text
+    3:10 Syntax: this only looks like a space: it is U+00A0, which YAML takes for text | type a plain space here, or put quotes around the text
+    3:12 Syntax: this only looks like a space: it is U+00A0, which YAML takes for text | type a plain space here, or put quotes around the text
+    4:6 Syntax: this only looks like a space: it is U+00A0, which YAML takes for text | type a plain space here, or put quotes around the text
+    3:5 Syntax: there is an invisible character here: it is U+200B, which YAML takes for text | delete it
     2:25 InvalidExpression: `context.a == “b”` is not a valid expression | unexpected character; text needs straight quotes, not curly ones
     ");
     let french = load("name: x\ndescription: 10\u{a0}km\ncontext: { a: 'note:\u{a0}b' }\n").unwrap();
@@ -176,4 +184,16 @@ fn what_was_pasted_from_a_page_is_named() {
 fn a_setting_may_be_true_in_any_case_and_a_fact_may_not() {
     let read = load("name: x\ncontext: { a: True }\ncapabilities: { c: { repeatable: TRUE } }\n").unwrap();
     assert_eq!((read.capabilities.get("c").unwrap().repeatable, &read.context["a"]), (Some(true), &"True".into()));
+}
+
+#[test]
+fn a_comma_or_a_missing_space_inside_braces_changes_no_value_in_silence() {
+    let facts = ["{ amount: 1,500 }", "{ amount:10 }", "{ to: Smith, John, by: van }"];
+    assert_snapshot!(facts.map(|facts| problems(format!("name: x\ncontext: {facts}\n"))).join("\n"), @"
+    2:22 Syntax: `500` is read as a key with no value | put a space after each `:`, and quotes around a value that has a `,` in it
+    2:12 Syntax: `amount:10` is read as a key with no value | put a space after each `:`, and quotes around a value that has a `,` in it
+    2:23 Syntax: `John` is read as a key with no value | put a space after each `:`, and quotes around a value that has a `,` in it
+    ");
+    let read = load("name: x\ncontext: { none: , phone: +441234, plus: +5 }\n").unwrap();
+    assert_eq!(serde_json::json!(read.context), serde_json::json!({ "none": null, "phone": "+441234", "plus": 5 }));
 }

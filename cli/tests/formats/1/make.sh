@@ -32,7 +32,7 @@ fill() {
 }
 
 fill "$TEST_POSTGRES/postgres"
-pg_dump --schema planwright --no-owner --inserts "$TEST_POSTGRES/postgres" | grep -v '^--\|^$\|^\\' >postgres.sql
+pg_dump --schema planwright --no-owner --inserts "$TEST_POSTGRES/postgres" | grep -Ev '^(--|$|[\])' >postgres.sql
 fill store.db
 planwright export mid-write --out mid-write.jsonl
 planwright plan case.yaml --out plans.json

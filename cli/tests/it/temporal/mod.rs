@@ -104,10 +104,10 @@ fn a_step_waits_for_a_worker_on_its_queue_and_no_value_reaches_temporal() {
 
     // With no way to Temporal, a command leaves the case alone, and the workers find its message.
     assert!(site.run("resume c --temporal ''").exits(4).stderr.contains("--here"));
-    assert!(site.run("approve c r2 --temporal ''").exits(0).stderr.contains("is stored for it"));
+    assert!(site.run("approve c r2 --temporal ''").exits(0).stderr.contains("is with Temporal"));
     site.reaches("c", "completed");
     assert_eq!(site.sandbox.lines("started"), ["render", "publish"]);
-    assert!(site.run("why c render").stdout.contains("it was taken by"));
+    assert!(site.run("why c render").stdout.contains("it was taken at"));
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn wrong_settings_are_named_and_nothing_is_stored() {
     let site = Site::new("settings", ORDER);
     let refusal = |arguments| site.run(arguments).exits(2).stderr;
     assert!(refusal("run case.yaml --store :memory:").contains("cannot share `:memory:`"));
-    assert!(refusal("worker --queue ''").contains("none may be empty"));
+    assert!(refusal("worker --queue ''").contains("a value is required"));
     assert!(!refusal("run case.yaml --temporal ada:secret@127.0.0.1:1").contains("secret"));
     let elsewhere = format!("run case.yaml --temporal {}", site.address);
     let elsewhere = site.sandbox.start_with(&elsewhere, |it| it.env("TEMPORAL_NAMESPACE", "nowhere")).finish();

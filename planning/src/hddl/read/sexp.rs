@@ -47,6 +47,7 @@ impl<'a> Tape<'a> {
                 },
                 _ if is_blank(character) => {}
                 _ if character.is_control() => return fault(start, "this is a control character; HDDL is UTF-8 text"),
+                '–' | '—' | '−' => return fault(start, "this dash is not the plain `-` that HDDL needs"),
                 _ => {
                     // Only a section starts with a keyword, so the one before it most likely lacks a `)`.
                     if character == ':' && open.len() > 2 && open.last() == Some(&(cells.len() - 1)) {
@@ -70,7 +71,7 @@ impl<'a> Tape<'a> {
 }
 
 fn is_blank(character: char) -> bool {
-    character.is_whitespace() || character == '\u{feff}'
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
 }
 
 fn ends_word(character: char) -> bool {

@@ -144,3 +144,10 @@ fn no_word_that_is_left_out_makes_the_reader_panic() {
         }
     }
 }
+
+#[test]
+fn a_dash_from_a_word_processor_is_named() {
+    let fault =
+        planwright_planning::hddl::Domain::parse("(define (domain d\u{200b}) (:types port – thing))").unwrap_err();
+    assert!(fault.to_string().contains("not the plain `-`"), "{fault}");
+}

@@ -20,6 +20,8 @@ use crate::{
 const CHECKING: Duration = Duration::from_millis(500);
 /// How often a running attempt makes sure of its claim.
 const RENEWING: Duration = Duration::from_secs(2);
+/// How long past its timeout a live taker is given to tell of that itself.
+const GRACE: Duration = Duration::from_secs(10);
 
 /// Where an attempt stands, for one taker.
 enum Standing {
@@ -75,7 +77,16 @@ impl Engine {
         let taker = Taker { engine: self, ticket, token: format!("{:016x}", entropy()), link: Arc::default() };
         let taken = async {
             let _duty = self.sign_on(&name, &taker.link)?;
-            let claim = self.0.journal.claim(&name).await?;
+            let claim = match self.0.journal.claim(&name).await {
+                Err(JournalError::Busy(_)) if taker.is_overdue().await? => {
+                    return taker
+                        .post(ReceiptKind::Ended(Outcome::TimedOut(None)))
+                        .await
+                        .map(|()| true)
+                        .map_err(Into::into);
+                }
+                claim => claim?,
+            };
             let attempt = async {
                 let Some(outcome) = taker.attempt(by, to_work).await? else { return Ok(false) };
                 taker.insist(|| taker.post(ReceiptKind::Ended(outcome.clone()))).await?;
@@ -116,7 +127,8 @@ impl Taker<'_> {
             Standing::Open if to_work => self.look(|state| self.hire(state)).await?.transpose()?,
             Standing::Open | Standing::Unwanted => None,
         };
-        self.insist(|| self.post(ReceiptKind::Taken { by: by.to_owned(), token: self.token.clone() })).await?;
+        let since = self.engine.clock().now();
+        self.insist(|| self.post(ReceiptKind::Taken { by: by.to_owned(), token: self.token.clone(), since })).await?;
         Ok(match (self.insist(|| self.standing()).await?, hired) {
             (Standing::Over, _) => None,
             (Standing::Contested, _) => Some(Outcome::Interrupted),
@@ -140,25 +152,47 @@ impl Taker<'_> {
 
     /// The letters are read first, so that one that is consumed meanwhile is seen twice, rather than not at all.
     async fn standing(&self) -> Result<Standing, JournalError> {
-        let Ticket { case, item, attempt, .. } = self.ticket;
-        let (mut is_contested, mut is_cancelled) = (false, false);
-        for letter in self.engine.0.journal.letters(Some(case)).await? {
-            match record::letter(&letter)? {
-                Payload::Relay(Relay::Receipt(it)) if (it.item, it.attempt) == (*item, *attempt) => match it.receipt {
-                    ReceiptKind::Taken { token, .. } => is_contested |= token != self.token,
-                    ReceiptKind::Ended(_) => return Ok(Standing::Over),
-                },
-                Payload::Message(Message::Cancel(_)) => is_cancelled = true,
-                _ => {}
+        let ((receipts, is_cancelled), mut is_contested) = (self.mail().await?, false);
+        for receipt in receipts {
+            match receipt {
+                ReceiptKind::Taken { token, .. } => is_contested |= token != self.token,
+                ReceiptKind::Ended(_) => return Ok(Standing::Over),
             }
         }
         self.look(|state| match state.takers(self.ticket) {
             None => Standing::Over,
             Some(takers) if is_contested || takers.iter().any(|token| *token != self.token) => Standing::Contested,
-            Some(_) if is_cancelled || state.is_halted(*item) => Standing::Unwanted,
+            Some(_) if is_cancelled || state.is_halted(self.ticket.item) => Standing::Unwanted,
             Some(_) => Standing::Open,
         })
         .await
+    }
+
+    /// A taker that is frozen keeps its claim, and cannot tell of its own timeout.
+    async fn is_overdue(&self) -> Result<bool, JournalError> {
+        let (receipts, _) = self.mail().await?;
+        let since = receipts.iter().find_map(|receipt| match receipt {
+            ReceiptKind::Taken { since, .. } => Some(*since),
+            ReceiptKind::Ended(_) => None,
+        });
+        let deadline = self.look(|state| state.deadline(self.ticket.item, since)).await?;
+        Ok(deadline.is_some_and(|deadline| deadline + GRACE < self.engine.clock().now()))
+    }
+
+    /// The receipts of this attempt in the mailbox, and whether a cancellation is there.
+    async fn mail(&self) -> Result<(Vec<ReceiptKind>, bool), JournalError> {
+        let Ticket { case, item, attempt, .. } = self.ticket;
+        let (mut receipts, mut is_cancelled) = (Vec::new(), false);
+        for letter in self.engine.0.journal.letters(Some(case)).await? {
+            match record::letter(&letter)? {
+                Payload::Relay(Relay::Receipt(it)) if (it.item, it.attempt) == (*item, *attempt) => {
+                    receipts.push(it.receipt);
+                }
+                Payload::Message(Message::Cancel(_)) => is_cancelled = true,
+                _ => {}
+            }
+        }
+        Ok((receipts, is_cancelled))
     }
 
     /// Does what a driver does for its own attempts: it asks the worker to end, and gives up one that was cancelled.

@@ -99,7 +99,7 @@ impl Executor {
     ///
     /// # Errors
     ///
-    /// [`JournalError::Busy`] while an earlier call is still at work.
+    /// [`JournalError::Busy`] while an earlier call is still at work, and not yet well past the capability's timeout.
     pub async fn perform(&self, ticket: &Ticket) -> Result<(), EngineError> {
         // In a task of its own, so that a scheduler which gives up on this call does not cut a write short.
         let (Executor { engine, name }, ticket) = (self.clone(), ticket.clone());

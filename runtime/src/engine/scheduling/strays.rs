@@ -3,9 +3,12 @@
 //! A case whose steps are queued or running elsewhere looks no different in the store, and a needless wake costs as much
 //! as a step. So a case is taken for a stray only after a while, and then at ever longer intervals until it changes.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap, btree_map::Entry},
+    time::Duration,
+};
 
-use planwright_common_spi::{BoxError, CaseStatus, CaseSummary, JournalError};
+use planwright_common_spi::{BoxError, CaseStatus, CaseSummary, Claim, JournalError};
 use planwright_engine_api::{CaseId, Timestamp};
 use tokio::time::Instant;
 
@@ -16,10 +19,7 @@ use crate::{
 };
 
 const SWEEP: Duration = Duration::from_secs(1);
-/// How many sweeps a process makes for one claim. It would not notice if it lost that with its connection.
-const TERM: usize = 600;
-/// Whoever has the claim on this makes the sweeps. It cannot be the id of a case.
-const OFFICE: &str = ".";
+const TERM_MILLIS: u64 = 5_000;
 const FIRST_WAIT_IF_RUNNING: Duration = Duration::from_secs(10);
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
@@ -34,22 +34,34 @@ struct Stray {
 
 impl Engine {
     pub(super) async fn remind(&self, scheduler: &dyn Scheduler) {
-        let (mut strays, mut outage, mut office) = (Strays::default(), Outage::default(), None);
-        for sweep in (0..TERM).cycle().take_while(|_| !self.0.drivers.is_closed()) {
+        let (mut strays, mut outage, mut terms) = (Strays::default(), Outage::default(), BTreeMap::new());
+        while !self.0.drivers.is_closed() {
             let swept = async {
-                let held = office.take().filter(|_| sweep > 0);
-                let claim = match held {
-                    Some(claim) => claim,
-                    None => match self.0.journal.claim(&OFFICE.into()).await {
-                        Err(JournalError::Busy(_)) => return Ok(()),
-                        claim => claim?,
-                    },
-                };
-                self.wake_strays(&mut strays, scheduler).await.inspect(|()| office = Some(claim))
+                match self.is_in_office(&mut terms).await? {
+                    true => self.wake_strays(&mut strays, scheduler).await,
+                    false => Ok(()),
+                }
             };
             outage.note("cases cannot go on", swept.await);
             tokio::time::sleep(SWEEP).await;
         }
+    }
+
+    /// Whoever has the claim on the present term makes the sweeps, and claims the next one ahead. So the office stays with
+    /// one process for as long as that runs, and leaves one that is frozen, which would keep a single claim for ever.
+    async fn is_in_office(&self, terms: &mut BTreeMap<u64, Claim>) -> Result<bool, JournalError> {
+        let present = self.clock().now().millis() / TERM_MILLIS;
+        terms.retain(|&term, _| term >= present);
+        for term in [present, present + 1] {
+            if let Entry::Vacant(vacant) = terms.entry(term) {
+                // No case has a control character in its id.
+                match self.0.journal.claim(&format!("\tsweeps {term}").into()).await {
+                    Err(JournalError::Busy(_)) => break,
+                    claim => _ = vacant.insert(claim?),
+                }
+            }
+        }
+        Ok(terms.contains_key(&present))
     }
 
     async fn wake_strays(&self, strays: &mut Strays, scheduler: &dyn Scheduler) -> Result<(), BoxError> {

@@ -36,7 +36,7 @@ pub(super) fn attempt_ended(state: &State, item: ItemId, outcome: Outcome, momen
     };
     let again = |kind, reason, unsure| retry(state, item, capability, StepError::new(kind, reason), unsure, moment);
     let interrupted = match state.is_queued(item) {
-        true => "the process that had taken it was lost while it was running",
+        true => "the process that had taken it stopped, or was lost, while it was running",
         false => "its driver was lost while it was running",
     };
     let writes = state.is_write(item);

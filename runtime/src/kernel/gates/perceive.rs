@@ -110,8 +110,10 @@ fn perceive_relay(state: &State, relay: Relay, moment: Moment) -> Perception {
         Relay::Receipt(Receipt { item, attempt, receipt }) => {
             let perceived = match receipt {
                 ReceiptKind::Ended(outcome) => perceive_result(state, item, attempt, outcome, moment),
-                ReceiptKind::Taken { by, token } if state.is_queued(item) && state[item].action.attempt == attempt => {
-                    fact(Event::StepTaken { item, by, token })
+                ReceiptKind::Taken { by, token, since }
+                    if state.is_queued(item) && state[item].action.attempt == attempt =>
+                {
+                    fact(Event::StepTaken { item, by, token, since })
                 }
                 ReceiptKind::Taken { .. } => Perception::Stale,
             };

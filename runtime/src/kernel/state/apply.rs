@@ -170,11 +170,14 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
 
         Event::StepStarted { item, input } => state.start(*item, input.as_ref()),
         Event::StepQueued { item } => {
-            state.item_mut(*item).action.queued = Some(Box::new(Queued { seq: state.events, takers: Vec::new() }));
+            state.item_mut(*item).action.queued =
+                Some(Box::new(Queued { seq: state.events, takers: Vec::new(), since: None }));
         }
-        Event::StepTaken { item, by: _, token } => {
+        Event::StepTaken { item, by: _, token, since } => {
             let queued = state.item_mut(*item).action.queued.as_mut();
-            queued.ok_or_else(|| Inconsistent(format!("item {item} is in no queue")))?.takers.push(token.clone());
+            let queued = queued.ok_or_else(|| Inconsistent(format!("item {item} is in no queue")))?;
+            queued.takers.push(token.clone());
+            queued.since.get_or_insert(*since);
         }
         Event::IterationAdded { item } => {
             state.holder(*item)?;

@@ -152,6 +152,8 @@ pub(in crate::kernel) struct Queued {
     pub(in crate::kernel) seq: u64,
     /// The tokens of those who have come for it.
     pub(in crate::kernel) takers: Vec<String>,
+    /// When the first of them came.
+    pub(in crate::kernel) since: Option<Timestamp>,
 }
 
 /// How far the steps that an item waits for have come.
