@@ -217,7 +217,7 @@ fn faulty_input_is_placed() {
     assert_snapshot!(inputs.map(|input| listed(CaseFile::read_input(input).unwrap_err())).join("\n"), @r#"
     1:1 InvalidValue: the input must be an object, but this is a list | name each fact, as in `{"topic": "tides"}`
     1:1 InvalidValue: the input must be an object, but this is empty | name each fact, as in `{"topic": "tides"}`
-    1:1 Syntax: there is nothing to read: it is empty | write a map of keys and values, such as `name: hello`
+    1:1 Syntax: there is nothing to read: it is empty | write a map of keys and values, such as `{"name": "hello"}`
     1:2 Syntax: this is not valid JSON: key must be a string | JSON needs double quotes around keys and text, and allows no comments or trailing commas
     1:10 Syntax: this is not valid JSON: expected `true`, `false` or `null` | JSON needs double quotes around keys and text, and allows no comments or trailing commas
     1:7 Syntax: this is not valid JSON: it ends inside an object | JSON needs double quotes around keys and text, and allows no comments or trailing commas
