@@ -20,9 +20,11 @@ command -v cargo-semver-checks >/dev/null || cargo install --locked --debug --ro
 
 # One build describes all the libraries, where the tool's own would be one for each.
 describe() {
+  local these=(--manifest-path "$1/Cargo.toml" --target-dir "$target" --locked "${libraries[@]/#/--package=planwright-}")
+  # Cargo goes by the times of files, and would take the one tree's libraries for the other's.
+  cargo clean --quiet "${these[@]}"
   RUSTC_BOOTSTRAP=1 RUSTDOCFLAGS='-Zunstable-options --output-format=json --document-private-items --document-hidden-items' \
-    cargo doc --manifest-path "$1/Cargo.toml" --target-dir "$target" --no-deps --all-features --locked \
-    "${libraries[@]/#/--package=planwright-}"
+    cargo doc --no-deps --all-features "${these[@]}"
   rm -rf "${target:?}/$2"
   mv "$target/doc" "$target/$2"
 }

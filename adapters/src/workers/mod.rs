@@ -64,7 +64,7 @@ use prompt::PromptWorker;
 /// use serde_json::json;
 ///
 /// # #[tokio::main(flavor = "current_thread")]
-/// # async fn main() -> Result<(), String> {
+/// # async fn main() -> Result<(), planwright_common_spi::BoxError> {
 /// let spec = WorkerSpec::Value("Hello, ${input.name}".into());
 /// let worker = StandardWorkers::new().build(&spec, &Capability::new("greet", ""), &Definition::new("greeting"))?;
 /// let output = worker.work(Job::new("greet", json!({ "name": "Ada" }))).await;

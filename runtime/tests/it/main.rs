@@ -34,8 +34,8 @@ mod revision;
 mod risk;
 mod routing;
 mod scene;
-#[cfg(feature = "planning")]
 mod scheduling;
+#[cfg(feature = "planning")]
 mod scopes;
 mod service;
 #[cfg(feature = "planning")]

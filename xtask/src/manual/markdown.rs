@@ -16,7 +16,8 @@ pub(super) struct Page {
 pub(super) struct Block<'a> {
     pub(super) language: &'a str,
     pub(super) text: &'a str,
-    pub(super) is_run: bool,
+    /// The line above it, which may be a comment that says how to treat it.
+    pub(super) above: &'a str,
 }
 
 impl Page {
@@ -38,8 +39,7 @@ impl Page {
         let mut parts = self.text.split("```");
         std::iter::from_fn(move || {
             let (prose, (language, text)) = (parts.next()?, parts.next()?.split_once('\n')?);
-            let is_run = !prose.lines().next_back().is_some_and(|line| line.starts_with("<!-- not run: "));
-            Some(Block { language, text, is_run })
+            Some(Block { language, text, above: prose.lines().next_back().unwrap_or_default() })
         })
     }
 }

@@ -1,8 +1,8 @@
 //! Holds the README and the manual to the product: runs their commands and cases. Its tests check the
 //! rest: every command's flags, every key of YAML and every link.
 //!
-//! A page's blocks run in order, in one shell and a folder of their own. A whole case file becomes `case.yaml` there. A
-//! block under a line `<!-- not run: REASON -->` only has its commands and flags checked. Rust blocks are doc tests of
+//! A page's blocks run in order, in one shell and a folder of their own. A whole case file becomes `case.yaml` there, and
+//! must not fail unless the line above it is `<!-- fails -->`. A block under a line `<!-- not run: REASON -->` only has its commands and flags checked. Rust blocks are doc tests of
 //! the binary's crate.
 
 #[cfg(test)]
@@ -40,7 +40,7 @@ impl Manual {
     pub(crate) fn run(self) -> Result<()> {
         let (binary, only) = (path::absolute(&self.binary)?, self.only.unwrap_or_default());
         for page in Page::all()?.iter().filter(|page| page.name.contains(&only)) {
-            let script = String::from_iter(page.blocks().filter(|block| block.is_run).filter_map(commands));
+            let script = String::from_iter(page.blocks().filter_map(commands));
             if !script.is_empty() {
                 eprintln!("running {}", page.name);
                 run(&script, &binary).with_context(|| format!("in {}", page.name))?;
@@ -52,10 +52,12 @@ impl Manual {
 
 fn commands(block: Block<'_>) -> Option<String> {
     match block.language {
+        _ if block.above.starts_with("<!-- not run: ") => None,
         "sh" => Some(block.text.to_owned()),
         "yaml" if block.is_whole_case() => {
             let verb = if block.text.contains("\nmodels:") { "check" } else { "run --store :memory:" };
-            Some(format!("cat >case.yaml <<'END'\n{}END\nplanwright {verb} case.yaml\n", block.text))
+            let ending = if block.above == "<!-- fails -->" { " && exit 1" } else { "" };
+            Some(format!("cat >case.yaml <<'END'\n{}END\nplanwright {verb} case.yaml{ending}\ntrue\n", block.text))
         }
         _ => None,
     }

@@ -16,7 +16,6 @@ const SERVER: &str = "planwright-server";
 const TEMPORAL: &str = "planwright-temporal";
 const CLI: &str = "planwright";
 const MANOR: &str = "manor-example";
-const BROWSER: &str = "planwright-browser";
 
 const LAYERS: &[Layer] = &[
     Layer { shuns: &["async-trait", "futures", "tokio"], ..Layer::new(API, &[]) },
@@ -29,8 +28,8 @@ const LAYERS: &[Layer] = &[
     Layer::new(CLI, &[API, SPI, PLANNING, RUNTIME, ADAPTERS, SERVER, TEMPORAL]),
     Layer::new("planwright-examples", &[RUNTIME, ADAPTERS]),
     Layer::new(MANOR, &[RUNTIME, ADAPTERS, SERVER]),
-    Layer::new(BROWSER, &[]),
-    Layer::new("xtask", &[RUNTIME, ADAPTERS, CLI, MANOR, BROWSER]),
+    Layer::new("planwright-browser", &[]),
+    Layer::new("xtask", &[RUNTIME, ADAPTERS, CLI, MANOR]),
 ];
 
 struct Layer {

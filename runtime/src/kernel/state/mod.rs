@@ -1,4 +1,4 @@
-//! What is known of a case. Only [`apply`] changes it.
+//! What is known of a case. Only [`apply()`] changes it.
 
 mod agenda;
 mod agent;

@@ -80,7 +80,10 @@ impl<'a> Cluster<'a> {
         let (database, connection) = tokio_postgres::connect(&self.store, NoTls).await?;
         tokio::spawn(connection);
         let count = async |sql| anyhow::Ok(database.query_one(sql, &[]).await?.get::<_, i64>(0) as usize);
-        let client = planwright_browser::client();
+        // reqwest wants a provider even for plain HTTP.
+        #[allow(deprecated, reason = "it is never used, and aws-lc takes minutes to build")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let client = reqwest::Client::builder().no_proxy().build()?;
         let run = async |cases, in_all| {
             for _ in 0..cases {
                 let request = client.post(format!("{}api/cases", self.url)).json(&json!({ "definition": "bench" }));
