@@ -26,13 +26,14 @@
 
 #[cfg(feature = "case-file")]
 mod case_file;
-#[cfg(any(feature = "http", feature = "models"))]
-#[cfg_attr(not(feature = "models"), allow(dead_code, reason = "workers need only a part"))]
+#[cfg(any(feature = "http", feature = "models", feature = "otlp"))]
 mod http;
 #[cfg(feature = "mcp")]
 mod mcp;
 #[cfg(feature = "models")]
 mod models;
+#[cfg(any(feature = "http", feature = "models", feature = "otlp", feature = "postgres"))]
+mod network;
 #[cfg(feature = "otlp")]
 mod otlp;
 #[cfg(feature = "postgres")]
@@ -43,6 +44,8 @@ mod replay;
 mod secrets;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
+mod stored;
 #[cfg(feature = "workers")]
 mod workers;
 

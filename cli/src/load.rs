@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use planwright_adapters::{CaseFile, Diagnostic, StandardModels};
-use planwright_runtime::{AgentDescriptor, Definition, ModelFactory, ModelSpec, Problem, ProblemCode, slips};
+use planwright_runtime::{AgentDescriptor, Definition, ModelFactory, ModelSpec, slips, suggestion};
 
 use crate::{
     arguments::{ModelFlags, Source},
@@ -65,7 +65,10 @@ const ADD_A_MODEL: &str = "add one under `models`, or pass `--model PROVIDER:NAM
 pub(crate) fn agent_in(definition: &Definition, name: &str) -> Result<Arc<AgentDescriptor>, Failure> {
     let agents = definition.all_agents();
     agents.iter().find(|agent| agent.name == name).cloned().ok_or_else(|| {
-        Failure::usage(format!("there is no agent `{name}`"), suggest(name, agents.iter().map(|it| it.name.as_str())))
+        Failure::usage(
+            format!("there is no agent `{name}`"),
+            suggestion(name, agents.iter().map(|it| it.name.as_str())),
+        )
     })
 }
 
@@ -113,16 +116,10 @@ fn named(name: &str, definition: &Definition) -> Result<ModelSpec, Failure> {
             name.parse::<ModelSpec>().map_err(|why| why.to_string()).map_err(|why| match definition.models.is_empty() {
                 true => Failure::usage(why, "write it as in `--model ollama:qwen3:8b`"),
                 false => {
-                    let hint = format!("for one of the file's own, {}", suggest(name, definition.models.names()));
+                    let hint = format!("for one of the file's own, {}", suggestion(name, definition.models.names()));
                     Failure::usage(why, hint)
                 }
             })
         }
     }
-}
-
-/// The hint that the checker gives for an unknown name.
-fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let problem = Problem::new(ProblemCode::InvalidValue, planwright_runtime::Path::ROOT, "");
-    problem.suggest(name, known).hint.unwrap_or_default()
 }

@@ -42,7 +42,7 @@ pub trait Journal: Send + Sync {
     /// [`JournalError::Busy`] while another claim on the case is live.
     async fn claim(&self, case: &CaseId) -> Result<Claim, JournalError>;
 
-    /// Stores all of a commit or none of it. A commit that expects 0 creates the case.
+    /// Stores all of a commit, which has at least one event, or none of it. A commit that expects 0 creates the case.
     ///
     /// # Errors
     ///

@@ -74,8 +74,9 @@ pub trait DecompositionStrategy: Send + Sync {
 pub trait PlanRevisionStrategy: Send + Sync {
     /// The steps that should take the place of what remains of `adaptation.plan`.
     ///
-    /// When nothing has gone wrong, as after a completed step, [`Decomposition::NoPlan`] keeps the plan as it is, and
-    /// [`Decomposition::AlreadySatisfied`] drops what remains of it.
+    /// When nothing has gone wrong, as after a completed step, [`Decomposition::Keep`] keeps the plan as it is, and
+    /// [`Decomposition::AlreadySatisfied`] drops what remains of it. [`Decomposition::NoPlan`] leaves the question to the
+    /// goal's next strategy, and the plan stays if there is none.
     async fn revise(&self, request: &DecompositionRequest, adaptation: &AdaptationContext) -> Decomposition;
 }
 
@@ -225,6 +226,8 @@ pub enum Decomposition {
     Planned(Expansion),
     /// There is nothing left to do.
     AlreadySatisfied,
+    /// Nothing has gone wrong, and the plan should stay as it is. At any other time it counts as no plan.
+    Keep,
     /// It found no way, for these reasons.
     NoPlan(Vec<String>),
 }

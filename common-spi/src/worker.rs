@@ -4,6 +4,7 @@ use std::{
     error::Error,
     fmt,
     sync::{Arc, OnceLock},
+    time::Duration,
 };
 
 use async_trait::async_trait;
@@ -200,7 +201,14 @@ impl<S: Scope> Scope for WithEnv<S> {
 #[serde(rename_all = "snake_case")]
 pub enum WorkError {
     /// Nothing happened, and another attempt may work.
-    TryAgain(String),
+    #[non_exhaustive]
+    TryAgain {
+        /// What stood in its way.
+        reason: String,
+        /// How long the next attempt should wait at least. The engine heeds up to a minute.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        after: Option<Duration>,
+    },
     /// It did not work, and will not.
     Failed(String),
     /// It may or may not have happened. It runs again only if it is repeatable; otherwise a person is asked.
@@ -210,7 +218,12 @@ pub enum WorkError {
 impl WorkError {
     /// [`WorkError::TryAgain`], from anything that can be shown.
     pub fn try_again(reason: impl fmt::Display) -> Self {
-        WorkError::TryAgain(reason.to_string())
+        WorkError::TryAgain { reason: reason.to_string(), after: None }
+    }
+
+    /// The same, but not before this time has passed, as when a server answers with `Retry-After`.
+    pub fn try_after(wait: Duration, reason: impl fmt::Display) -> Self {
+        WorkError::TryAgain { reason: reason.to_string(), after: Some(wait) }
     }
 
     /// [`WorkError::Failed`], from anything that can be shown.
@@ -221,6 +234,14 @@ impl WorkError {
     /// [`WorkError::Unknown`], from anything that can be shown.
     pub fn unknown(reason: impl fmt::Display) -> Self {
         WorkError::Unknown(reason.to_string())
+    }
+
+    /// The same sort of failure, in other words.
+    #[must_use]
+    pub fn map_reason(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        let (WorkError::TryAgain { reason, .. } | WorkError::Failed(reason) | WorkError::Unknown(reason)) = &mut self;
+        *reason = reword(reason);
+        self
     }
 }
 
@@ -233,7 +254,7 @@ impl<E: Error> From<E> for WorkError {
 
 impl fmt::Display for WorkError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (WorkError::TryAgain(reason) | WorkError::Failed(reason) | WorkError::Unknown(reason)) = self;
+        let (WorkError::TryAgain { reason, .. } | WorkError::Failed(reason) | WorkError::Unknown(reason)) = self;
         f.write_str(reason)
     }
 }

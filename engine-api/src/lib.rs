@@ -36,7 +36,7 @@ pub use adaptation::{
     ActionFailure, AdaptationCause, AdaptationContext, CustomCause, ErrorKind, FinishedStep, GoalUnmet, Reflection,
     StepError, StepFailure,
 };
-pub use check::{PlanCheck, Position, Problem, ProblemCode, nearest, slips};
+pub use check::{PlanCheck, Position, Problem, ProblemCode, nearest, slips, suggestion};
 pub use context::Context;
 pub use definition::{
     Abandon, AgentDescriptor, Capability, Catalog, Classifier, Consensus, Definition, Dispatch, DomainSpec, Escalation,

@@ -10,7 +10,8 @@ use planwright_engine_api::{AdaptationContext, Definition, Expansion, PlanCheck,
 
 use crate::{HddlStrategy, IntentsStrategy, LlmDecompositionStrategy, MethodsStrategy, RecallStrategy, SearchStrategy};
 
-/// Tries a task's strategies in order, and answers the first plan that passes the checker.
+/// Tries a task's strategies in order, and answers the first plan that passes the checker. The first plan of a task that
+/// has only one strategy is left for the engine to check; without an engine, give it to a [`PlanCheck`].
 ///
 /// A goal gets the strategies that it names; or `methods`, if it has `steps` or `task`; or those that its definition
 /// names; or else every one that applies. A task inside a plan gets `methods`, if it has any.
@@ -100,6 +101,10 @@ impl DefaultGoalDecomposer {
                 Decomposition::Planned(_) if candidates.len() == 1 && adaptation.is_none() => Vec::new(),
                 Decomposition::Planned(expansion) => objections(expansion, request, adaptation),
                 Decomposition::AlreadySatisfied => Vec::new(),
+                Decomposition::Keep if adaptation.is_some_and(|adaptation| !adaptation.cause.is_setback()) => {
+                    Vec::new()
+                }
+                Decomposition::Keep => vec!["it would keep a plan, and there is none that could go on".to_owned()],
                 Decomposition::NoPlan(why) => why.clone(),
             };
             if objections.is_empty() && !matches!(answer, Decomposition::NoPlan(_)) {

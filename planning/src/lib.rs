@@ -1,4 +1,4 @@
-//! Planwright's planners: goals in, checked plans out.
+//! Planwright's planners: goals in, plans out.
 //!
 //! [`DefaultGoalDecomposer`] chooses among strategies by id: [`MethodsStrategy`] is the hierarchical planner,
 //! [`SearchStrategy`] searches over preconditions and effects, [`HddlStrategy`] plans with an HDDL domain,
@@ -36,6 +36,7 @@ pub mod hddl;
 mod llm;
 mod methods;
 mod mind;
+mod past;
 mod recall;
 mod schedule;
 mod search;

@@ -38,6 +38,7 @@ mod engine;
 mod json_turns;
 #[doc(hidden)]
 pub mod kernel;
+mod lock;
 mod record;
 mod volatile_journal;
 mod volatile_memory;

@@ -88,8 +88,17 @@ fn parse<T: DeserializeOwned>(text: &str) -> Result<(T, Timestamp), Fault> {
 
 /// Applies the next stored event of a case, and hands it back.
 pub(crate) fn replay(state: &mut State, text: &str) -> Result<Event, JournalError> {
+    as_stored(state, |state| follow(state, text))
+}
+
+/// As [`replay`], for an event that has been decoded already.
+pub(crate) fn replay_decoded(state: &mut State, event: &Event, at: Timestamp) -> Result<(), JournalError> {
+    as_stored(state, |state| apply(state, event, at).map_err(|error| Fault::Damaged(error.to_string())))
+}
+
+fn as_stored<T>(state: &mut State, next: impl FnOnce(&mut State) -> Result<T, Fault>) -> Result<T, JournalError> {
     let seq = state.events() + 1;
-    follow(state, text).map_err(|fault| fault.in_store(&format!("event {seq} of the case `{}`", state.id())))
+    next(state).map_err(|fault| fault.in_store(&format!("event {seq} of the case `{}`", state.id())))
 }
 
 /// As [`replay`], for an event that is in no store.

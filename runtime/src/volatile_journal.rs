@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeSet, HashSet},
     ops::Range,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
 };
 
 use async_trait::async_trait;
@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use planwright_common_spi::{Backlog, CaseSummary, Claim, Commit, Journal, JournalError, Letter, Listing, MemoryStore};
 use planwright_engine_api::{CaseId, Timestamp};
 
-use crate::VolatileMemory;
+use crate::{VolatileMemory, lock::lock};
 
 /// Keeps cases in memory. It is the default store, and clones of it share their cases and their notes.
 #[derive(Clone, Debug, Default)]
@@ -46,7 +46,7 @@ impl VolatileJournal {
     }
 
     fn store(&self) -> MutexGuard<'_, Store> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -3,12 +3,14 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet, HashMap},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
 };
 
 use async_trait::async_trait;
 use planwright_common_spi::{Match, MemoryError, MemoryStore, Query, Selection};
 use planwright_engine_api::{Note, NoteId, Shelf, Timestamp, keywords};
+
+use crate::lock::lock;
 
 /// Keeps notes in memory. It is the memory store of a [`VolatileJournal`](crate::VolatileJournal), and of any journal that
 /// has none of its own. Clones share their notes.
@@ -40,7 +42,7 @@ impl VolatileMemory {
     }
 
     fn shelves(&self) -> MutexGuard<'_, Shelves> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -81,9 +81,7 @@ impl Server {
     /// A case that cannot be driven is left as it is, with a warning through `tracing`.
     pub async fn recover(&self) -> Result<(), ServerError> {
         for engine in self.0.engines() {
-            for (case, error) in engine.recover().await?.stuck {
-                tracing::warn!(%case, %error, "it cannot be resumed");
-            }
+            engine.recover().await?;
             tokio::spawn(engine.clone().tend(TENDING));
         }
         Ok(())

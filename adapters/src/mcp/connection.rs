@@ -86,7 +86,7 @@ impl Connection {
                 let reason = child.with_stderr(settings.say(how));
                 match error {
                     // A line that could not be written to its end was never a request.
-                    ServiceError::TransportSend(_) => WorkError::TryAgain(reason),
+                    ServiceError::TransportSend(_) => WorkError::try_again(reason),
                     _ => WorkError::Unknown(reason),
                 }
             }

@@ -13,7 +13,8 @@ use rmcp::{
 
 use super::settings::Settings;
 use crate::{
-    http::{Clients, excerpt, root_cause},
+    http::{Clients, excerpt},
+    network::root_cause,
     workers::address::Address,
 };
 
@@ -40,15 +41,16 @@ pub(super) fn explain(settings: &Settings, error: &DynamicTransportError) -> Wor
     let say = |what: &str, why: &dyn ToString| settings.say(format_args!("{what}: {}", excerpt(&why.to_string())));
     match error.error.downcast_ref::<Http<reqwest::Error>>() {
         Some(Http::Client(error)) if error.is_connect() => {
-            WorkError::TryAgain(say("cannot be reached", &root_cause(error)))
+            WorkError::try_again(say("cannot be reached", &root_cause(error)))
         }
         Some(Http::Client(error)) => {
             // The error itself shows the URL.
-            let cause = std::error::Error::source(error).map_or_else(|| "no cause is known".to_owned(), root_cause);
+            let cause = std::error::Error::source(error)
+                .map_or("no cause is known".to_owned(), |it| root_cause(it).to_string());
             WorkError::Unknown(say("lost its connection", &cause))
         }
         Some(Http::HttpStatus(http)) => match http.status {
-            status @ (429 | 503) => WorkError::TryAgain(settings.say(format_args!("answered HTTP {status}"))),
+            status @ (429 | 503) => WorkError::try_again(settings.say(format_args!("answered HTTP {status}"))),
             status => WorkError::Unknown(settings.say(format_args!("answered HTTP {status}"))),
         },
         Some(Http::AuthRequired(_) | Http::InsufficientScope(_)) => {
@@ -67,7 +69,7 @@ pub(super) fn explain(settings: &Settings, error: &DynamicTransportError) -> Wor
 pub(super) fn explain_start(settings: &Settings, error: &ClientInitializeError) -> WorkError {
     match error {
         ClientInitializeError::TransportError { error, .. } => match explain(settings, error) {
-            WorkError::Unknown(reason) => WorkError::TryAgain(reason),
+            WorkError::Unknown(reason) => WorkError::try_again(reason),
             certain => certain,
         },
         _ => WorkError::Failed(settings.say(format_args!("failed its handshake: {}", excerpt(&error.to_string())))),

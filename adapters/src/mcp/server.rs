@@ -65,10 +65,11 @@ impl Server {
         state.latest.insert(connecting).clone()
     }
 
-    pub(super) async fn close(&self) {
+    /// Begins to stop what is running. The tracker tells when it has.
+    pub(super) fn close(&self) -> TaskTracker {
         let State { lifetime: Lifetime { stop, tasks }, .. } = mem::take(&mut *lock(&self.state));
         stop.cancel();
         tasks.close();
-        tasks.wait().await;
+        tasks
     }
 }

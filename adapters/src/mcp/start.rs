@@ -37,7 +37,7 @@ pub(super) async fn start(
         opened => opened,
     };
     if lifetime.stop.is_cancelled() {
-        return Err(WorkError::TryAgain(settings.say("was closed as it started")));
+        return Err(WorkError::try_again(settings.say("was closed as it started")));
     }
     opened.map_err(|(Miss::Rebuffed(error) | Miss::Other(error))| error)
 }
@@ -78,7 +78,7 @@ impl Start<'_> {
             (None, child) => {
                 let limit = settings.spec.effective_start_timeout();
                 let late = settings.say(format_args!("did not start within {limit} (`start_timeout`)"));
-                Err(Miss::Other(WorkError::TryAgain(child.iter().fold(late, |late, child| child.with_stderr(late)))))
+                Err(Miss::Other(WorkError::try_again(child.iter().fold(late, |late, child| child.with_stderr(late)))))
             }
         }
     }
@@ -127,7 +127,7 @@ async fn rebuff(settings: &Settings, error: &ClientInitializeError, child: &Chil
         _ => settings.say(format_args!("failed its handshake: {}", excerpt(&error.to_string()))),
     });
     match status.and_then(|status| status.code()) {
-        Some(TRY_AGAIN) => WorkError::TryAgain(reason),
+        Some(TRY_AGAIN) => WorkError::try_again(reason),
         _ => WorkError::Failed(reason),
     }
 }

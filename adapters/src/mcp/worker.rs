@@ -25,7 +25,7 @@ impl Worker for ToolWorker {
         let connection = tokio::select! {
             connection = self.server.connection() => connection?,
             () = self.last_moment() => {
-                return Err(WorkError::TryAgain(settings.say(format_args!("did not start within {} (`timeout`)", self.timeout))));
+                return Err(WorkError::try_again(settings.say(format_args!("did not start within {} (`timeout`)", self.timeout))));
             }
         };
         let arguments = job.input.as_object().cloned().unwrap_or_default();

@@ -39,6 +39,9 @@ impl Protocol for Anthropic {
         }
         if !request.tools.is_empty() {
             body["tools"] = request.tools.iter().map(tool).collect();
+            if request.one_call && form.one_call {
+                body["tool_choice"] = json!({ "type": "auto", "disable_parallel_tool_use": true });
+            }
         }
         if let Some(schema) = request.schema.as_ref().filter(|_| form.schema).and_then(schema::for_anthropic) {
             body["output_config"] = json!({ "format": { "type": "json_schema", "schema": schema } });

@@ -85,6 +85,7 @@ impl HttpModel {
             known.cap = answered.cap;
         }
         known.stream_usage &= answered.stream_usage;
+        known.one_call &= answered.one_call;
         // A server that refuses a list's schema may well take an object's.
         if answered.schema != first.schema && request.schema.as_ref().is_some_and(schema::is_object) {
             tracing::info!(model = %self.spec.name, "the server refuses schemas, and is sent no more of them");
@@ -153,6 +154,7 @@ fn concessions(failure: &Failure, first_cap: Cap, form: Form) -> impl Iterator<I
     let suggested = [
         misnamed.then_some(Form { cap: first_cap.other(), ..form }),
         failure.mentions("stream_options").then_some(Form { stream_usage: false, ..form }),
+        failure.mentions("parallel_tool").then_some(Form { one_call: false, ..form }),
         Some(Form { schema: false, ..form }),
     ];
     suggested.into_iter().flatten().filter(|_| failure.remedy == Remedy::Rephrase)

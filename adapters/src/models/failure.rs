@@ -9,7 +9,7 @@ use planwright_engine_api::{Excess, Period};
 use reqwest::{StatusCode, header::HeaderMap};
 use serde_json::Value;
 
-use crate::http::{self, Secrets};
+use crate::{http, secrets::Secrets};
 
 /// Servers share no code for a prompt that does not fit, and some send it as a 500. These are the words that they use.
 const TOO_LONG: [&str; 8] = [

@@ -16,6 +16,7 @@ mod openai;
 mod protocol;
 mod retry;
 mod schema;
+mod secrecy;
 mod sse;
 mod transport;
 

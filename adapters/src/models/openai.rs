@@ -40,6 +40,9 @@ impl Protocol for OpenAi {
         }
         if !request.tools.is_empty() {
             body["tools"] = request.tools.iter().map(tool).collect();
+            if request.one_call && form.one_call {
+                body["parallel_tool_calls"] = false.into();
+            }
         }
         if let Some(schema) = request.schema.as_ref().filter(|_| form.schema) {
             body["response_format"] = response_format(schema);

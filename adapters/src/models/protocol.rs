@@ -43,6 +43,8 @@ pub(super) struct Form {
     pub(super) cap: Cap,
     /// Whether a stream is asked to end with a count of its tokens.
     pub(super) stream_usage: bool,
+    /// Whether it is told when only one call is wanted.
+    pub(super) one_call: bool,
 }
 
 /// What the bound on a reply's tokens is called in OpenAI's protocol.
@@ -55,7 +57,8 @@ pub(super) enum Cap {
 impl Form {
     /// OpenAI's reasoning models refuse the older name of the cap, and Ollama ignores the newer.
     pub(super) fn new(is_openai: bool, schema: bool) -> Self {
-        Form { schema, cap: if is_openai { Cap::MaxCompletionTokens } else { Cap::MaxTokens }, stream_usage: true }
+        let cap = if is_openai { Cap::MaxCompletionTokens } else { Cap::MaxTokens };
+        Form { schema, cap, stream_usage: true, one_call: true }
     }
 }
 

@@ -17,7 +17,10 @@ use super::{
     protocol::{self, Flow, Protocol},
     sse::Events,
 };
-use crate::http::{self, Body, BodyError, Secrets};
+use crate::{
+    http::{self, Body, BodyError},
+    secrets::Secrets,
+};
 
 /// A stream spends some 300 bytes on each token, so this leaves room for the longest replies that models write.
 const LARGEST_REPLY: usize = 64 << 20;

@@ -11,7 +11,7 @@ use opentelemetry_http::{Bytes, HttpClient, HttpError, Request, Response};
 use reqwest::Url;
 use tokio::runtime::Handle;
 
-use crate::http::{Remote, root_cause};
+use crate::{http::Remote, network::root_cause};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 

@@ -11,6 +11,7 @@ use tokio_postgres::{
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::tls::{self, Trust};
+use crate::network::root_cause;
 
 /// About how long either side takes to find that the other has vanished. A dead machine's claims last this long.
 pub(super) const SILENCE: Duration = Duration::from_secs(20);
@@ -24,6 +25,12 @@ pub(super) struct Address {
 
 impl Address {
     pub(super) fn parse(url: &str) -> Result<Address, JournalError> {
+        // The driver would read anything else as `key=value` pairs, in which no password could be found to hide.
+        if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
+            return Err(JournalError::Unavailable(
+                "the address of PostgreSQL must begin with `postgres://`".to_owned(),
+            ));
+        }
         let shown = redact(url);
         let refuse = |why: String| JournalError::Unavailable(format!("the store `{shown}` cannot be used: {why}"));
         let (base, query) = url.split_once('?').unwrap_or((url, ""));
@@ -47,6 +54,11 @@ impl Address {
             (Some("require"), None) => (SslMode::Require, Trust::Anyone),
             (None | Some("require" | "verify-full"), None | Some("system")) => (SslMode::Require, Trust::Platform),
             (None | Some("require" | "verify-full"), Some(file)) => (SslMode::Require, Trust::File(file.to_owned())),
+            (Some("prefer"), Some(_)) => {
+                return Err(refuse(
+                    "`sslrootcert` or `PGSSLROOTCERT` needs `sslmode=verify-full` or `require`".to_owned(),
+                ));
+            }
             _ => {
                 let modes = "`disable`, `prefer`, `require` or, to check a certificate, `verify-full`";
                 return Err(refuse(format!("`sslmode` must be {modes}")));
@@ -75,9 +87,8 @@ impl Address {
     }
 }
 
-/// The driver's own words say only what it was doing, so the innermost cause is the one that helps.
 pub(super) fn words(error: &(dyn Error + 'static)) -> String {
-    let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
+    let cause = root_cause(error);
     cause
         .downcast_ref::<tokio_postgres::error::DbError>()
         .map_or_else(|| cause.to_string(), |it| it.message().to_owned())

@@ -1,6 +1,6 @@
 //! The store as a [`MemoryStore`].
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use async_trait::async_trait;
 use planwright_common_spi::{JournalError, Match, MemoryError, MemoryStore, Query, Selection};
@@ -8,13 +8,13 @@ use planwright_engine_api::{Embedding, Note, NoteId, Shelf, keywords};
 use serde_json::{Value, json};
 use tokio_postgres::Row;
 
-use super::{Postgres, bigint, storable};
+use super::{Postgres, storable};
+use crate::stored::{self, floats, integer, last_of_each};
 
 /// Up to this many notes, a shelf is scored in full.
 const SMALL_SHELF: i64 = 1_000;
 /// Counts stop here, so that a search costs no more on a larger shelf. A word that is so common says little anyway.
 const MOST_COUNTED: i64 = 20_000;
-const LONGEST_CUE: usize = 10_000;
 
 const ON_SHELF: &str = "definition = $1 AND kind = $2 AND owner = $3";
 
@@ -28,10 +28,7 @@ const ON_SHELF: &str = "definition = $1 AND kind = $2 AND owner = $3";
 #[async_trait]
 impl MemoryStore for Postgres {
     async fn keep(&self, notes: Vec<Note>) -> Result<(), MemoryError> {
-        let mut seen = HashSet::new();
-        let mut rows =
-            notes.iter().rev().filter(|note| seen.insert(&note.id)).map(row).collect::<Result<Vec<_>, _>>()?;
-        rows.reverse();
+        let rows = last_of_each(notes).map(|note| row(&note)).collect::<Result<Vec<_>, _>>()?;
         // They are numbered in the order given, and locked in the order of their ids, so two calls cannot deadlock.
         let sql = "WITH given AS MATERIALIZED (
                        SELECT nextval('planwright.keepings') AS fresh, *
@@ -67,7 +64,7 @@ impl MemoryStore for Postgres {
             String::from_iter(conditions)
         );
         let [id, definition, kind, owner] = texts.map(|text| text.map(storable));
-        let (since, limit) = (since.map_or(0, |since| bigint(since.millis())), limit.map(bigint));
+        let (since, limit) = (since.map_or(0, |since| integer(since.millis())), limit.map(integer));
         let rows = self.database.query(&sql, &[&id, &definition, &kind, &owner, &since, &limit]).await;
         rows.and_then(|rows| rows.iter().map(|row| self.note(row)).collect()).map_err(MemoryError::new)
     }
@@ -92,7 +89,7 @@ impl Postgres {
         };
         let sql =
             format!("SELECT word, {}, {} FROM unnest($4::text[]) word", count("AND words @> ARRAY[word]"), count(""));
-        let cue = tokens(&query.cue[..query.cue.floor_char_boundary(LONGEST_CUE)]);
+        let cue = tokens(stored::cue(query));
         let counts = self.database.query(&sql, &[&definition, &kind, &owner, &cue]).await?;
         let size: i64 = counts.first().map_or(0, |row| row.get(2));
         let mut known: Vec<(i64, &str)> =
@@ -146,10 +143,7 @@ impl Postgres {
 
 /// As the table has it.
 fn row(note: &Note) -> Result<Value, MemoryError> {
-    let refuse = |error| MemoryError::new(format!("the note `{}` could not be read back: {error}", note.id));
-    let body = serde_json::to_string(note).map_err(refuse)?;
-    // Data can be nested too deeply to parse, and would then spoil every listing of its shelf.
-    serde_json::from_str::<Note>(&body).map_err(refuse)?;
+    let body = stored::body(note)?;
     let hex = |it: &Embedding| {
         String::from_iter(it.vector.iter().map(|float| format!("{:08x}", float.to_bits().swap_bytes())))
     };
@@ -158,7 +152,7 @@ fn row(note: &Note) -> Result<Value, MemoryError> {
         "definition": storable(&note.shelf.definition),
         "kind": note.shelf.kind.as_str(),
         "owner": storable(&note.shelf.owner),
-        "at": bigint(note.at.millis()),
+        "at": integer(note.at.millis()),
         "importance": note.importance,
         "words": tokens(&note.text),
         "model": note.embedding.as_ref().map(|it| storable(&it.model)),
@@ -177,5 +171,5 @@ fn tokens(text: &str) -> Vec<String> {
 }
 
 fn embedding(model: &str, bytes: &[u8]) -> Embedding {
-    Embedding::new(model, Vec::from_iter(bytes.as_chunks().0.iter().map(|float| f32::from_le_bytes(*float))))
+    Embedding::new(model, floats(bytes))
 }

@@ -17,9 +17,10 @@ use planwright_common_spi::{
 };
 use planwright_engine_api::{CaseId, Timestamp};
 
+use crate::stored::{self, Ticket};
 use address::Address;
 use database::Database;
-use writer::{Ticket, Write, Writer};
+use writer::{Write, Writer};
 
 /// A [`Journal`] and a [`MemoryStore`] in the schema `planwright` of a PostgreSQL database. It is cheap to clone.
 ///
@@ -84,6 +85,7 @@ impl Journal for Postgres {
     }
 
     async fn append(&self, claim: &Claim, commit: Commit) -> Result<(), JournalError> {
+        stored::check(claim.case(), &commit)?;
         self.writer.write(Write::Append(Postgres::ticket(claim)?, commit)).await
     }
 
@@ -138,9 +140,4 @@ impl fmt::Debug for Postgres {
 /// PostgreSQL's text cannot hold a NUL. No case's id has a control character, so what stands in for one names no other.
 fn storable(name: &str) -> Cow<'_, str> {
     if name.contains('\0') { name.replace('\0', "\u{1}").into() } else { name.into() }
-}
-
-/// A number beyond PostgreSQL's is still more than any other.
-fn bigint(number: impl TryInto<i64>) -> i64 {
-    number.try_into().unwrap_or(i64::MAX)
 }

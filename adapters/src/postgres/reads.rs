@@ -4,17 +4,18 @@ use planwright_common_spi::{Backlog, CaseStatus, CaseSummary, JournalError, Lett
 use planwright_engine_api::{CaseId, Timestamp};
 use tokio_postgres::{Row, types::ToSql};
 
-use super::{bigint, database::Database, storable};
+use super::{database::Database, storable};
+use crate::stored::{integer, time};
 
 impl Database {
     pub(super) async fn events(&self, case: &CaseId, after: u64) -> Result<Vec<String>, JournalError> {
         let sql = "SELECT last, events, length FROM planwright.cases
                    LEFT JOIN planwright.commits ON case_number = number AND last > $2 WHERE id = $1 ORDER BY last";
-        let rows = self.query(sql, &[&storable(case), &bigint(after)]).await?;
-        let (mut events, mut reached) = (Vec::new(), bigint(after));
+        let rows = self.query(sql, &[&storable(case), &integer(after)]).await?;
+        let (mut events, mut reached) = (Vec::new(), integer(after));
         for (last, text) in rows.iter().filter_map(|row| Some((row.get::<_, Option<i64>>(0)?, row.get::<_, &str>(1)))) {
             // Only the first row may begin with events that were not asked for.
-            match usize::try_from(bigint(text.split('\n').count()) - (last - reached)) {
+            match usize::try_from(integer(text.split('\n').count()) - (last - reached)) {
                 Ok(unasked) if unasked == 0 || events.is_empty() => {
                     events.extend(text.split('\n').skip(unasked).map(str::to_owned));
                 }
@@ -38,8 +39,8 @@ impl Database {
              ORDER BY number {order} LIMIT $7"
         );
         let (case, name) = (listing.case.as_deref().map(storable), listing.name.as_deref().map(storable));
-        let (status, limit) = (listing.status.map(CaseStatus::as_str), listing.limit.map(bigint));
-        let [start, end] = [listing.numbers().start, listing.numbers().end].map(bigint);
+        let (status, limit) = (listing.status.map(CaseStatus::as_str), listing.limit.map(integer));
+        let [start, end] = [listing.numbers().start, listing.numbers().end].map(integer);
         self.cases(&filter, &[&case, &name, &status, &listing.unfinished, &start, &end, &limit]).await
     }
 
@@ -57,7 +58,7 @@ impl Database {
                 WHERE $1 IS NULL OR name = $1
             )) ORDER BY number"
         );
-        let (name, now) = (name.map(storable), bigint(now.millis()));
+        let (name, now) = (name.map(storable), integer(now.millis()));
         let mut cases = self.cases(&filter, &[&name, &now]).await?;
         cases.retain(|case| !case.driven);
         let next = format!(
@@ -102,8 +103,4 @@ impl Database {
 
 fn letter(row: &Row) -> Letter {
     Letter::new(row.get::<_, &str>(0), row.get::<_, i64>(1).cast_unsigned(), row.get::<_, String>(2))
-}
-
-fn time(millis: i64) -> Timestamp {
-    Timestamp::from_millis(millis.cast_unsigned())
 }

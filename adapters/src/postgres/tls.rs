@@ -27,10 +27,8 @@ pub(super) fn connector(trust: &Trust) -> Result<MakeRustlsConnect, String> {
 }
 
 fn configure(trust: &Trust) -> Result<ClientConfig, Box<dyn Error>> {
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc takes minutes to build")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let algorithms = provider.signature_verification_algorithms;
-    let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+    let builder = crate::network::tls()?;
+    let algorithms = builder.crypto_provider().signature_verification_algorithms;
     let builder = match trust {
         Trust::Anyone => builder.dangerous().with_custom_certificate_verifier(Arc::new(AnyCertificate(algorithms))),
         Trust::Platform => builder.with_platform_verifier()?,

@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
 use super::{
-    bigint,
     database::Database,
     session::{Doorbells, Session},
     storable,
 };
+use crate::stored::{Ticket, integer};
 
 const LARGEST_GROUP: usize = 1_024;
 /// A group ends with the write that takes it past this.
@@ -50,19 +50,6 @@ pub(super) enum Write {
     Append(Ticket, Commit),
     Post(CaseId, String),
     Remove(Ticket),
-}
-
-/// One attempt to claim a case. What is done under it can never touch the claim of another attempt.
-#[derive(Clone)]
-pub(super) struct Ticket {
-    case: CaseId,
-    number: i64,
-}
-
-impl Ticket {
-    pub(super) fn new(case: &CaseId) -> Self {
-        Ticket { case: case.clone(), number: fastrand::i64(..) }
-    }
 }
 
 impl Writer {
@@ -200,14 +187,14 @@ impl Write {
                 "id": id,
                 "ticket": ticket.number,
                 "text": commit.events.join("\n"),
-                "expected": bigint(commit.expected),
-                "length": bigint(commit.expected.saturating_add(commit.events.len() as u64)),
-                "consumes": Vec::from_iter(commit.consumes.iter().copied().map(bigint)),
+                "expected": integer(commit.expected),
+                "length": integer(commit.expected.saturating_add(commit.events.len() as u64)),
+                "consumes": Vec::from_iter(commit.consumes.iter().copied().map(integer)),
                 "name": storable(&commit.name),
                 "status": commit.status,
-                "started": bigint(commit.started.millis()),
-                "at": bigint(commit.at.millis()),
-                "due": commit.due.map(|due| bigint(due.millis())),
+                "started": integer(commit.started.millis()),
+                "at": integer(commit.at.millis()),
+                "due": commit.due.map(|due| integer(due.millis())),
             }),
         }
     }

@@ -1,7 +1,5 @@
 //! The store as a [`MemoryStore`].
 
-use std::collections::HashSet;
-
 use async_trait::async_trait;
 use planwright_common_spi::{Match, MemoryError, MemoryStore, Query, Selection};
 use planwright_engine_api::{Note, NoteId};
@@ -12,6 +10,7 @@ use super::{
     search,
     store::Request,
 };
+use crate::stored::last_of_each;
 
 /// Notes are as durable as events, and stay when a case is removed.
 ///
@@ -38,10 +37,7 @@ use super::{
 #[async_trait]
 impl MemoryStore for Sqlite {
     async fn keep(&self, notes: Vec<Note>) -> Result<(), MemoryError> {
-        let mut seen = HashSet::new();
-        let last_of_each = notes.into_iter().rev().filter(|note| seen.insert(note.id.clone()));
-        let mut entries = last_of_each.map(Entry::new).collect::<Result<Vec<_>, _>>()?;
-        entries.reverse();
+        let entries = last_of_each(notes).map(Entry::new).collect::<Result<_, _>>()?;
         self.amend(Amendment::Keep(entries)).await.map(drop)
     }
 

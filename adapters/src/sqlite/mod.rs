@@ -23,9 +23,10 @@ use planwright_common_spi::{Backlog, CaseSummary, Claim, Commit, Journal, Journa
 use planwright_engine_api::{CaseId, Timestamp};
 use tokio::sync::oneshot;
 
+use crate::stored::{self, Ticket};
 use fault::Fault;
 use store::{Request, Store, Write};
-use tables::{Tables, Ticket};
+use tables::Tables;
 
 /// A [`Journal`] and a [`MemoryStore`] in one SQLite file, which several processes can share.
 ///
@@ -131,12 +132,8 @@ impl Journal for Sqlite {
     }
 
     async fn append(&self, claim: &Claim, commit: Commit) -> Result<(), JournalError> {
-        let case = claim.case().clone();
-        if commit.events.is_empty() || commit.events.iter().any(|event| event.contains('\n')) {
-            let rule = "a commit has at least one event, and no event has a line break";
-            return Err(JournalError::Unavailable(format!("a commit to the case `{case}` was refused: {rule}")));
-        }
-        self.write(Write::Append(case, commit)).await
+        stored::check(claim.case(), &commit)?;
+        self.write(Write::Append(claim.case().clone(), commit)).await
     }
 
     async fn read(&self, case: &CaseId, after: u64) -> Result<Vec<String>, JournalError> {

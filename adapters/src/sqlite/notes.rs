@@ -8,9 +8,10 @@ use rusqlite::{Row, params, params_from_iter, types::Value};
 
 use super::{
     fault::Fault,
-    tables::{Tables, checksum, millis},
+    tables::{Tables, checksum},
     token,
 };
+use crate::stored::{self, integer};
 
 pub(super) enum Amendment {
     /// No two have the same id.
@@ -35,12 +36,7 @@ pub(super) struct Entry {
 
 impl Entry {
     pub(super) fn new(note: Note) -> Result<Self, MemoryError> {
-        let refuse = |error| MemoryError::new(format!("the note `{}` could not be read back: {error}", note.id));
-        let body = serde_json::to_string(&note).map_err(refuse)?;
-        // Data can be nested too deeply to parse, and would then spoil every listing of its shelf.
-        if !note.data.is_null() {
-            serde_json::from_str::<Note>(&body).map_err(refuse)?;
-        }
+        let body = stored::body(&note)?;
         Ok(Entry { words: keywords(&note.text), body, note })
     }
 }
@@ -84,7 +80,7 @@ impl Tables<'_> {
             let number = self.number(
                 "INSERT INTO notes (id, shelf, at, importance, tokens, checksum, body)
                  VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) RETURNING number",
-                params![id, shelf, millis(note.at), note.importance, tokens, checksum(id, body), body],
+                params![id, shelf, integer(note.at.millis()), note.importance, tokens, checksum(id, body), body],
             )?;
             if let Some(Embedding { model, vector, .. }) = &note.embedding {
                 let bytes: Vec<u8> = vector.iter().flat_map(|float| float.to_le_bytes()).collect();
@@ -155,7 +151,7 @@ fn listing(selection: &Selection) -> (String, Vec<Value>) {
         selection.definition.as_ref().map(|name| (" AND definition = ?", text(name))),
         selection.kind.map(|kind| (" AND kind = ?", text(kind.as_str()))),
         selection.owner.as_ref().map(|owner| (" AND owner = ?", text(owner))),
-        selection.since.map(|since| (" AND at >= ?", Value::Integer(millis(since)))),
+        selection.since.map(|since| (" AND at >= ?", Value::Integer(integer(since.millis())))),
     ];
     let (filter, mut values): (String, Vec<_>) = conditions.into_iter().flatten().unzip();
     values.push(Value::Integer(selection.limit.and_then(|limit| limit.try_into().ok()).unwrap_or(i64::MAX)));

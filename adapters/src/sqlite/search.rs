@@ -10,12 +10,11 @@ use planwright_engine_api::{Embedding, Note, Timestamp, keywords};
 use rusqlite::{Params, Row};
 
 use super::{fault::Fault, tables::Tables, token};
+use crate::stored::{self, floats};
 
 // The documentation in `memory` gives these figures to users.
 /// Up to this size, every note that shares a word with the cue is scored.
 const SMALL_SHELF: u32 = 1_000;
-/// In characters.
-const LONGEST_CUE: usize = 10_000;
 const MOST_WORDS: usize = 24;
 /// The rarest words have all their holders scored, while those are no more than this together. That is both more exact
 /// and cheaper than to ask the index for the best of them.
@@ -68,7 +67,7 @@ impl Search<'_> {
         let sql = "SELECT number, holders FROM words WHERE shelf = ?1 AND word = ?2";
         let read = |row: &Row<'_>| Ok(Word { number: row.get(0)?, holders: row.get(1)? });
         let mut words = Vec::new();
-        for word in keywords(&String::from_iter(self.query.cue.chars().take(LONGEST_CUE))) {
+        for word in keywords(stored::cue(self.query)) {
             words.extend(self.tables.find(sql, (self.shelf, word), read)?);
         }
         words.sort_by_key(|word| word.holders);
@@ -178,8 +177,4 @@ fn split_rare(words: &[Word]) -> (&[Word], &[Word]) {
         holders <= RARE_HOLDERS
     });
     words.split_at(rare.count())
-}
-
-fn floats(bytes: &[u8]) -> Vec<f32> {
-    bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
 }

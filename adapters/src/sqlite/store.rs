@@ -16,8 +16,9 @@ use super::{
     fault::Fault,
     locks::Locks,
     notes::{Amended, Amendment},
-    tables::{Tables, Ticket, Verdict},
+    tables::{Tables, Verdict},
 };
+use crate::stored::Ticket;
 
 /// Keeps a steady stream of requests from putting off the first one's answer for ever.
 const LARGEST_BATCH: usize = 4096;

@@ -9,11 +9,8 @@ use planwright_common_spi::{Backlog, CaseStatus, CaseSummary, Listing};
 use planwright_engine_api::{CaseId, Timestamp};
 use rusqlite::Params;
 
-use super::{
-    fault::Fault,
-    locks::Owner,
-    tables::{Tables, millis},
-};
+use super::{fault::Fault, locks::Owner, tables::Tables};
+use crate::stored::{integer, time};
 
 /// The name `?1`, or else each in the index of what is due, by one leap for each.
 const NAMES: &str = "WITH RECURSIVE names (it) AS (
@@ -47,10 +44,10 @@ impl Tables<'_> {
     }
 
     pub(super) fn backlog(&self, name: Option<&str>, now: Timestamp) -> Result<Backlog, Fault> {
-        let mut cases = self.cases(&format!("{NAMES} {}", select(NEEDS_A_DRIVER)), (name, millis(now)))?;
+        let mut cases = self.cases(&format!("{NAMES} {}", select(NEEDS_A_DRIVER)), (name, integer(now.millis())))?;
         cases.retain(|case| !case.driven);
         let next = format!("{NAMES} SELECT min((SELECT min(due) FROM cases WHERE name = it AND due > ?2)) FROM names");
-        let next = self.find(&next, (name, millis(now)), |row| Ok(row.get::<_, Option<_>>(0)?))?;
+        let next = self.find(&next, (name, integer(now.millis())), |row| Ok(row.get::<_, Option<_>>(0)?))?;
         Ok(Backlog::new(cases, next.flatten().map(time)))
     }
 
@@ -79,10 +76,6 @@ fn select(filter: &str) -> String {
         "SELECT number, id, name, status, started, updated, owner FROM cases LEFT JOIN claims ON claims.case_id = id
          WHERE {filter}"
     )
-}
-
-fn time(millis: i64) -> Timestamp {
-    Timestamp::from_millis(millis.cast_unsigned())
 }
 
 #[cfg(test)]

@@ -1,13 +1,14 @@
 //! What each call of the journal does to the tables of `schema.sql`.
 
 use planwright_common_spi::{Commit, JournalError, Letter};
-use planwright_engine_api::{CaseId, Timestamp};
+use planwright_engine_api::CaseId;
 use rusqlite::{OptionalExtension, Params, Row, Transaction, params};
 
 use super::{
     fault::Fault,
     locks::{Locks, Owner},
 };
+use crate::stored::{Ticket, integer};
 
 /// The tables, as one transaction sees them.
 pub(super) struct Tables<'a> {
@@ -17,19 +18,6 @@ pub(super) struct Tables<'a> {
 
 /// Whether a write was made. It is refused before it changes anything, so the rest of its transaction stands.
 pub(super) type Verdict = Result<(), JournalError>;
-
-/// One attempt to claim a case. Releasing it can never end the claim of another attempt.
-#[derive(Clone)]
-pub(super) struct Ticket {
-    case: CaseId,
-    number: i64,
-}
-
-impl Ticket {
-    pub(super) fn new(case: &CaseId) -> Self {
-        Ticket { case: case.clone(), number: fastrand::i64(..) }
-    }
-}
 
 /// Where a case's events are, how many, and when it is due.
 #[derive(Clone, Copy)]
@@ -64,7 +52,8 @@ impl<'a> Tables<'a> {
             return Ok(Err(JournalError::Unavailable(message)));
         };
 
-        let (at, status, due) = (millis(commit.at), commit.status.as_str(), commit.due.map(millis));
+        let (at, status, due) =
+            (integer(commit.at.millis()), commit.status.as_str(), commit.due.map(|at| integer(at.millis())));
         let extent = match extent {
             Some(extent) => {
                 let sql = "UPDATE cases SET status = ?2, length = ?3, updated = ?4 WHERE number = ?1";
@@ -79,7 +68,7 @@ impl<'a> Tables<'a> {
                 self.execute(
                     "INSERT INTO cases (id, name, status, length, started, updated, due)
                      VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-                    (case.as_str(), &commit.name, status, length, millis(commit.started), at, due),
+                    (case.as_str(), &commit.name, status, length, integer(commit.started.millis()), at, due),
                 )?;
                 self.extent(case)?.ok_or_else(|| Fault::Damaged(format!("the case `{case}` was not kept")))?
             }
@@ -225,11 +214,6 @@ fn letter(row: &Row<'_>) -> Result<Letter, Fault> {
         return Err(Fault::Damaged(format!("letter {number} to the case `{case}` has been altered")));
     }
     Ok(Letter::new(case, number.cast_unsigned(), text))
-}
-
-/// A time beyond SQLite's integers is still later than any other.
-pub(super) fn millis(at: Timestamp) -> i64 {
-    at.millis().try_into().unwrap_or(i64::MAX)
 }
 
 /// SQLite checks the structure of its pages, but not what they hold. The id catches text in the wrong place.

@@ -9,7 +9,7 @@ use reqwest::{
 };
 
 use super::discreet::{ENCODED, reads_env};
-use crate::http::parse_url;
+use crate::http::{parse_url, shown};
 
 pub(crate) struct Address {
     url: Template,
@@ -63,7 +63,7 @@ impl Address {
     pub(crate) fn show(&self, url: &Url) -> String {
         match serde_json::to_value(&self.url) {
             Ok(serde_json::Value::String(written)) if reads_env(&self.url) => written,
-            _ => format!("{}{}", url.origin().ascii_serialization(), url.path()),
+            _ => shown(url),
         }
     }
 }

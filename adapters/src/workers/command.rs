@@ -37,7 +37,7 @@ fn answer(program: &str, Ended { status, stdout, stderr }: Ended) -> Result<Valu
     };
     match status.code() {
         Some(0) => output(program, &stdout),
-        Some(TRY_AGAIN) => Err(WorkError::TryAgain(reason())),
+        Some(TRY_AGAIN) => Err(WorkError::try_again(reason())),
         Some(_) => Err(WorkError::Failed(reason())),
         None => Err(WorkError::Unknown(reason())),
     }

@@ -27,11 +27,10 @@ struct Discreet<W> {
 #[async_trait]
 impl<W: Worker> Worker for Discreet<W> {
     async fn work(&self, job: Job) -> Result<Value, WorkError> {
-        self.worker.work(job.clone()).await.map_err(|mut error| {
-            let (WorkError::TryAgain(reason) | WorkError::Failed(reason) | WorkError::Unknown(reason)) = &mut error;
-            *reason = secrets(&self.settings, &job.scope()).hide(reason);
-            error
-        })
+        self.worker
+            .work(job.clone())
+            .await
+            .map_err(|error| error.map_reason(|reason| secrets(&self.settings, &job.scope()).hide(reason)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The `http` worker: from a job to a request, and from the response to an answer.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::SystemTime};
 
 use async_trait::async_trait;
 use percent_encoding::{CONTROLS, utf8_percent_encode};
@@ -13,7 +13,7 @@ use reqwest::{
 use serde_json::Value;
 
 use super::address::Address;
-use crate::http::{Body, BodyError, Clients, cause, excerpt};
+use crate::http::{Body, BodyError, Clients, cause, excerpt, retry_after};
 
 const LARGEST_OUTPUT: usize = 16 << 20;
 const LARGEST_ERROR: usize = 1 << 20;
@@ -46,7 +46,7 @@ impl Worker for HttpWorker {
             Ok(response) => Err(refusal(&call, response).await),
             Err(error) if error.is_builder() => Err(unsendable(cause(error))),
             Err(error) if error.is_connect() => {
-                Err(WorkError::TryAgain(format!("{call} could not connect: {}", cause(error))))
+                Err(WorkError::try_again(format!("{call} could not connect: {}", cause(error))))
             }
             Err(error) => Err(broken(&call, error)),
         }
@@ -83,7 +83,7 @@ async fn output(call: &str, response: Response) -> Result<Value, WorkError> {
 }
 
 async fn refusal(call: &str, response: Response) -> WorkError {
-    let status = response.status();
+    let (status, wait) = (response.status(), retry_after(response.headers(), SystemTime::now()));
     // The status says enough, if the body cannot be had.
     let body = Body::new(response, LARGEST_ERROR).whole().await.unwrap_or_default();
     let reason = match excerpt(&String::from_utf8_lossy(&body)).as_str() {
@@ -92,7 +92,10 @@ async fn refusal(call: &str, response: Response) -> WorkError {
         words => format!("{call} answered {status}: {words}"),
     };
     match status {
-        StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => WorkError::TryAgain(reason),
+        StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => match wait {
+            Some(wait) => WorkError::try_after(wait, reason),
+            None => WorkError::try_again(reason),
+        },
         // This is how a server says that it has done the work, and that the result is elsewhere.
         StatusCode::SEE_OTHER => WorkError::Unknown(reason),
         _ if status.is_client_error() || status.is_redirection() => WorkError::Failed(reason),

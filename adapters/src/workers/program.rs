@@ -103,7 +103,7 @@ fn cannot_start(program: &str, error: &io::Error, why: &str) -> WorkError {
         matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::OutOfMemory | ErrorKind::ExecutableFileBusy)
             || cfg!(unix) && matches!(error.raw_os_error(), Some(ENFILE | EMFILE));
     let reason = format!("cannot start `{program}`: {why}");
-    if may_pass { WorkError::TryAgain(reason) } else { WorkError::Failed(reason) }
+    if may_pass { WorkError::try_again(reason) } else { WorkError::Failed(reason) }
 }
 
 fn is_path(program: &str) -> bool {

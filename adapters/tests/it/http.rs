@@ -106,8 +106,8 @@ async fn the_answer_decides_the_output_or_the_remedy() {
     Ok("{\"id\":7}")
     Ok("\"plain words\"")
     Ok("null")
-    Err(TryAgain("`POST URL/pay` answered 429 Too Many Requests"))
-    Err(TryAgain("`POST URL/pay` answered 503 Service Unavailable: back soon"))
+    Err(TryAgain { reason: "`POST URL/pay` answered 429 Too Many Requests", after: Some(0ns) })
+    Err(TryAgain { reason: "`POST URL/pay` answered 503 Service Unavailable: back soon", after: None })
     Err(Failed("`POST URL/pay` answered 402 Payment Required: {\"error\": \"no funds\"}"))
     Err(Failed("`POST URL/pay` answered 307 Temporary Redirect, and redirects are not followed"))
     Err(Unknown("`POST URL/pay` answered 303 See Other, and redirects are not followed"))
@@ -123,7 +123,7 @@ async fn the_answer_decides_the_output_or_the_remedy() {
 async fn a_refused_connection_may_be_tried_again() {
     let (url, _port) = refusing();
     let outcome = work(json!({ "url": url }), json!({})).await;
-    assert!(matches!(&outcome, Err(WorkError::TryAgain(why)) if why.contains("refused")), "{outcome:?}");
+    assert!(matches!(&outcome, Err(WorkError::TryAgain { reason: why, .. }) if why.contains("refused")), "{outcome:?}");
 }
 
 /// A test cannot set a variable, so those that cargo sets stand for secrets.
@@ -154,4 +154,10 @@ fn a_request_that_could_never_be_sent_is_not_built() {
     `url` must begin with `http://` or `https://`
     "a b" cannot be the name of a header
     "#);
+}
+
+#[tokio::test]
+async fn a_busy_server_says_how_long_to_wait() {
+    let outcome = answered(b"HTTP/1.0 429 -\r\nretry-after: 7\r\n\r\n".to_vec()).await;
+    assert!(outcome.ends_with("after: Some(7s) })"), "{outcome}");
 }

@@ -186,6 +186,21 @@ async fn a_role_with_one_schema_and_a_short_lock_timeout_keeps_its_claims() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_commit_that_could_not_be_read_back_is_refused_and_costs_no_claim() {
+    let store = Scratch::new().await.store();
+    let claim = store.claim(&"c".into()).await.unwrap();
+    store.append(&claim, commit(0, "first")).await.unwrap();
+    let mut empty = commit(1, "");
+    empty.events.clear();
+    for bad in [empty, commit(1, "two\nlines")] {
+        assert!(store.append(&claim, bad).await.unwrap_err().to_string().contains("was refused"));
+    }
+    store.append(&claim, commit(1, "second")).await.unwrap();
+    assert_eq!(store.read(claim.case(), 0).await.unwrap(), ["first", "second"]);
+}
+
+#[tokio::test]
 async fn no_message_shows_a_password() {
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let mut messages = Vec::new();
@@ -200,6 +215,8 @@ async fn no_message_shows_a_password() {
         "postgres://ada:hunter2@PLACE/cases?sslmode=verify-ca",
         "postgres://ada:hunter2@PLACE/cases?sslmod=require",
         "postgres://ada:hunter2@PLACE/cases?sslrootcert=missing.pem",
+        "postgres://ada:hunter2@PLACE/cases?sslmode=prefer&sslrootcert=missing.pem",
+        "host=PLACE user=ada password=hunter2",
     ] {
         let store = Postgres::new(&url.replace("PLACE", &closed.to_string()));
         let error = async { store.clone()?.claim(&"c".into()).await }.await.unwrap_err();

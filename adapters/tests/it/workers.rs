@@ -115,7 +115,7 @@ async fn how_a_command_ends_decides_the_remedy() {
         ends.push(format!("{:?}", run(script).await.unwrap_err()));
     }
     assert_snapshot!(ends.join("\n"), @r#"
-    TryAgain("`sh` exited with code 75 (try again): busy")
+    TryAgain { reason: "`sh` exited with code 75 (try again): busy", after: None }
     Failed("`sh` exited with code 3: no")
     Failed("`sh` exited with code 1")
     Unknown("`sh` was killed by signal 9 (SIGKILL)")
@@ -173,7 +173,7 @@ async fn no_error_repeats_what_settings_read_from_env() {
     }
     assert_snapshot!(reasons.join("\n"), @r#"
     Failed("`sh` exited with code 1: bad key [redacted]")
-    TryAgain("`sh` exited with code 75 (try again): …[redacted]")
+    TryAgain { reason: "`sh` exited with code 75 (try again): …[redacted]", after: None }
     Failed("cannot start `./[redacted]`: there is no file `/[redacted]`")
     Failed("cannot start `[redacted]`: it was not found on the PATH")
     Failed("`{'a': 1}[env.CARGO_PKG_NAME]`: `[redacted]` is missing")

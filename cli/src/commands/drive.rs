@@ -9,7 +9,7 @@ use crate::{
     arguments::{Answering, Attribution, Claim, Driving, Run, Signal, StoreFlag, TemporalFlag},
     exit::{Exit, Failure},
     follow::Follower,
-    show::{note, print_json},
+    show::{self, note, print_json},
 };
 
 impl Invocation {
@@ -139,6 +139,10 @@ impl Invocation {
                     Delivery::HandedOver => format!(
                         "case {id} is with Temporal, whose workers will find your {what}; `--temporal ADDRESS` tells them at once"
                     ),
+                    Delivery::Unstaffed(problems) => {
+                        problems.iter().for_each(|problem| show::warn(&problem.message));
+                        format!("case {id} cannot go on here; your {what} is stored for the program that runs it")
+                    }
                     _ => format!("another process is driving case {id}; your {what} is stored for it"),
                 });
                 if is_answer {

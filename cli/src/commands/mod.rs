@@ -17,6 +17,7 @@ use crate::{
     exit::{Exit, Failure},
     log,
     show::warn,
+    stops::Stops,
     temporal,
 };
 
@@ -94,7 +95,7 @@ impl Invocation {
         let Some(address) = temporal.address() else { return Ok(self.builder()) };
         store.check_shared()?;
         log::start();
-        Ok(self.builder().scheduler(temporal::connect(address).await?))
+        Ok(self.builder().scheduler(Stops::listen()?.unless_asked(temporal::connect(address)).await??))
     }
 
     /// An engine that moves the cases that are stored.

@@ -27,15 +27,18 @@ impl Invocation {
 
         prepare_for_the_long_run();
         let mut stops = Stops::listen()?;
-        let listening = server.bind(SocketAddr::new(serve.bind, serve.port)).await?;
-        let url = format!("http://{}/", listening.address());
-        if self.json {
-            print_json(&json!({ "url": url }));
-        } else {
-            print(format_args!("listening on {url}"));
-        }
-
-        unless_asked_twice(listening.serve(async { _ = stops.next().await })).await?;
+        let serving = async {
+            let listening = server.bind(SocketAddr::new(serve.bind, serve.port)).await?;
+            let url = format!("http://{}/", listening.address());
+            if self.json {
+                print_json(&json!({ "url": url }));
+            } else {
+                print(format_args!("listening on {url}"));
+            }
+            listening.serve(async { _ = stops.next().await }).await;
+            Ok::<_, ServerError>(())
+        };
+        unless_asked_twice(serving).await??;
         Ok(Exit::Success)
     }
 
@@ -76,11 +79,11 @@ impl Invocation {
 
         prepare_for_the_long_run();
         let mut stops = Stops::listen()?;
-        for (case, error) in engine.recover().await?.stuck {
-            tracing::warn!(%case, %error, "it cannot be resumed");
-        }
-        let served =
-            stops.unless_asked(GoalTools::new(engine.clone()).serve(tokio::io::stdin(), tokio::io::stdout())).await;
+        let serving = async {
+            engine.recover().await?;
+            Ok::<_, Failure>(GoalTools::new(engine.clone()).serve(tokio::io::stdin(), tokio::io::stdout()).await?)
+        };
+        let served = stops.unless_asked(serving).await;
         stops.unless_asked(engine.shutdown()).await?;
         served.unwrap_or(Ok(()))?;
         Ok(Exit::Success)

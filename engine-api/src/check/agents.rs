@@ -78,7 +78,8 @@ impl Definition {
         let thresholds = [("memories", it.memories == 0), ("importance", it.importance == 0)];
         let zeros = thresholds.into_iter().filter(|(_, is_zero)| *is_zero);
         problems.extend(zeros.map(|(key, _)| zero(at.join(key), "it would never stop reflecting")));
-        let goals = agent.goals.iter().count();
+        let top_level = self.goals.iter().filter(|_| agent.name == AgentDescriptor::DEFAULT);
+        let goals = agent.goals.iter().chain(top_level).count();
         if goals > it.max_goals {
             let message = format!("`{}` starts with {goals} goals, and may have {}", agent.name, it.max_goals);
             let problem = Problem::new(ProblemCode::InvalidValue, at.join("max_goals"), message);

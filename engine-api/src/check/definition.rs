@@ -82,17 +82,22 @@ impl Definition {
             .flat_map(|(at, goals)| goals.iter().map(move |goal| (at.join("goals").join(goal.name.as_str()), &**goal)))
     }
 
+    /// The facts that an effect or a `save` writes.
+    #[doc(hidden)]
+    pub fn written_facts(&self) -> HashSet<&str> {
+        let in_tasks = self.tasks.iter().flat_map(|task| &task.methods).map(|method| &method.steps);
+        let in_goals = self.placed_goals().filter_map(|(_, goal)| goal.steps.as_ref());
+        let saved = in_tasks.chain(in_goals).flat_map(|steps| steps.iter()).filter_map(|step| step.save.as_deref());
+        saved.chain(self.capabilities.iter().flat_map(|capability| capability.writes())).collect()
+    }
+
     /// The starting facts that no effect, no `save` and no HDDL action can change. An observation or an insight can
     /// change any.
     fn constants(&self) -> Context {
         if self.agents.iter().any(|agent| agent.ticks || agent.reflection.is_some()) {
             return Context::default();
         }
-        let in_tasks = self.tasks.iter().flat_map(|task| &task.methods).map(|method| &method.steps);
-        let in_goals = self.placed_goals().filter_map(|(_, goal)| goal.steps.as_ref());
-        let mut changed: HashSet<&str> =
-            in_tasks.chain(in_goals).flat_map(|steps| steps.iter()).filter_map(|step| step.save.as_deref()).collect();
-        changed.extend(self.capabilities.iter().flat_map(|capability| capability.writes()));
+        let changed = self.written_facts();
         let has_hddl = self.placed_goals().any(|(_, goal)| goal.hddl.is_some());
         let may_be_relation = |value: &Value| has_hddl && (value.is_array() || value.is_boolean());
         let kept =

@@ -141,17 +141,23 @@ impl Problem {
     /// Hints at the one of `known` that is nearest to `name`, or else lists them.
     #[must_use]
     pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        const SHOWN: usize = 12;
-        let known: Vec<&str> = known.into_iter().collect();
-        if let Some(near) = nearest(name, known.iter().copied()) {
-            return self.hint(format!("did you mean `{near}`?"));
-        }
-        let shown: Vec<String> = known.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
-        match known.len() {
-            0 => self.hint("there are none to choose from"),
-            1..=SHOWN => self.hint(format!("choose from {}", shown.join(", "))),
-            all => self.hint(format!("choose from {} and {} more", shown.join(", "), all - SHOWN)),
-        }
+        self.hint(suggestion(name, known))
+    }
+}
+
+/// What to say to somebody who wrote a name that is not among those `known`.
+#[doc(hidden)]
+pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 12;
+    let known: Vec<&str> = known.into_iter().collect();
+    if let Some(near) = nearest(name, known.iter().copied()) {
+        return format!("did you mean `{near}`?");
+    }
+    let shown: Vec<String> = known.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
+    match known.len() {
+        0 => "there are none to choose from".to_owned(),
+        1..=SHOWN => format!("choose from {}", shown.join(", ")),
+        all => format!("choose from {} and {} more", shown.join(", "), all - SHOWN),
     }
 }
 

@@ -60,7 +60,7 @@ pub struct AgentDescriptor {
 }
 
 /// How much a goal presses on one agent: by its priority, and then by how well it fits the agent's personality.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[doc(hidden)]
 pub struct Urgency {
     priority: i32,
@@ -173,8 +173,7 @@ impl AgentDescriptor {
     }
 
     /// Its goals, most urgent first; equals stay in written order.
-    #[doc(hidden)]
-    pub fn goals_by_priority(&self) -> Vec<&Arc<Goal>> {
+    pub(crate) fn goals_by_priority(&self) -> Vec<&Arc<Goal>> {
         let mut goals: Vec<_> = self.goals.iter().collect();
         goals.sort_by_key(|goal| Reverse(self.urgency(goal)));
         goals

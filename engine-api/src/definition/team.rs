@@ -68,7 +68,7 @@ impl Member {
     }
 
     /// Whether they belong to any of these groups.
-    pub fn is_in(&self, groups: &[String]) -> bool {
+    pub(super) fn is_in(&self, groups: &[String]) -> bool {
         self.groups.iter().any(|group| groups.contains(group))
     }
 }

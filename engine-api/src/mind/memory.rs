@@ -9,6 +9,7 @@ use std::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::keywords;
 use crate::Period;
 
 /// Something that an agent has seen, heard, done or concluded. It is a stored format.
@@ -100,19 +101,15 @@ impl Memories {
 
 /// For each memory, the rarity of the words that it shares with the cue, as a part of the best that any has.
 fn relevance(cue: &str, memories: &[&Memory]) -> Vec<f64> {
-    let texts: Vec<_> = memories.iter().map(|memory| words(&memory.text)).collect();
+    let texts: Vec<_> = memories.iter().map(|memory| keywords(&memory.text)).collect();
     let mut scores = vec![0.0; texts.len()];
-    for word in words(cue) {
+    for word in keywords(cue) {
         let holders: Vec<usize> = (0..texts.len()).filter(|&index| texts[index].contains(&word)).collect();
         let rarity = (texts.len() as f64 / holders.len().max(1) as f64).ln();
         holders.into_iter().for_each(|index| scores[index] += rarity);
     }
     let best = scores.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
     scores.into_iter().map(|score| score / best).collect()
-}
-
-fn words(text: &str) -> BTreeSet<String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
 impl Remembering {

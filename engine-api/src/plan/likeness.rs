@@ -38,8 +38,9 @@ impl Likeness {
             let Flow { when, join, for_each, repeat, .. } = node.flow();
             let templates = for_each.iter().chain(node.intent().map(|intent| &intent.words));
             templates.for_each(|template| template.canonical(&rename).hash(&mut hasher));
-            (when.as_ref().map(Expression::source), join, repeat.as_ref().map(|it| it.until.source()))
+            (when.as_ref().map(Expression::source), join, repeat.as_ref().map(|it| (it.until.source(), it.max)))
                 .hash(&mut hasher);
+            node.intent().map(|intent| (&intent.capabilities, intent.max_turns)).hash(&mut hasher);
             digests.insert(&node.id, hasher.finish());
         }
         let mut digests: Vec<u64> = digests.into_values().collect();

@@ -18,7 +18,7 @@ fn memories(recall: &Remembering) -> Memories {
 }
 
 fn recalled(recall: &Remembering) -> Vec<String> {
-    memories(recall).recall("Where is the VIAL?", 30, recall).iter().map(|memory| memory.text.clone()).collect()
+    memories(recall).recall("Where are the VIALS?", 30, recall).iter().map(|memory| memory.text.clone()).collect()
 }
 
 #[test]
@@ -65,4 +65,12 @@ fn bad_settings_are_problems() {
     });
     let problems = serde_json::from_value::<Definition>(definition).unwrap().check();
     insta::assert_snapshot!(Vec::from_iter(problems.iter().map(ToString::to_string)).join("\n"));
+}
+
+#[test]
+fn the_top_level_goals_count_for_the_agent_that_has_them() {
+    let agents = json!({ "default": { "reflection": { "strategy": "rules", "max_goals": 0 } } });
+    let definition = json!({ "name": "full", "goals": { "stay": { "description": "Stay." } }, "agents": agents });
+    let problems = serde_json::from_value::<Definition>(definition).unwrap().check();
+    assert!(problems.iter().any(|it| it.message == "`default` starts with 1 goals, and may have 0"), "{problems:?}");
 }

@@ -112,6 +112,10 @@ fn plans_are_alike_if_they_would_do_the_same() {
         assert_ne!(Likeness::of(&plan(changed)), whole, "{key}");
     }
 
+    let repeated = |max| Likeness::of(&plan(json!([{ "do": "pay", "repeat": { "until": "output", "max": max } }])));
+    let pursued = |turns| Likeness::of(&plan(json!([{ "intent": "Pay.", "max_turns": turns }])));
+    assert!(repeated(1) != repeated(2) && pursued(1) != pursued(2), "to raise a bound is to mend a plan");
+
     let rest = json!([{ "do": "pay", "for_each": "${steps.a.bills}", "with": { "sum": "${item}" } }, { "do": "tell" }]);
     assert_eq!(Likeness::of_part(&plan(steps), |position| position > 0), Likeness::of(&plan(rest)));
 }

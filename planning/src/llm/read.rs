@@ -44,8 +44,7 @@ pub(super) fn plan(job: Job<'_>, reply: Value, max_steps: usize) -> Result<Decom
     if let Some(current) = optional.map(|adaptation| &adaptation.plan)
         && Likeness::of(&plan) == Likeness::of_part(current, |at| job.finished(&current.nodes()[at].id).is_none())
     {
-        // With no setback, this is how a reviser keeps the plan.
-        return Ok(Decomposition::NoPlan(Vec::new()));
+        return Ok(Decomposition::Keep);
     }
     let objections = crate::methods::objections(job.request, &plan);
     if !objections.is_empty() {

@@ -11,17 +11,12 @@ use super::Job;
 pub(super) struct Referents<'a> {
     job: Job<'a>,
     /// The facts that may be written before a step runs, by this plan or by another.
-    changing: HashSet<String>,
+    changing: HashSet<&'a str>,
 }
 
 impl<'a> Referents<'a> {
     pub(super) fn new(job: Job<'a>) -> Self {
-        let (definition, agents) = (&job.request.definition, job.request.definition.all_agents());
-        let goals = agents.iter().flat_map(|agent| agent.goals.iter()).filter_map(|goal| goal.steps.as_ref());
-        let methods = definition.tasks.iter().flat_map(|task| &task.methods).map(|method| &method.steps);
-        let saved = goals.chain(methods).flat_map(|steps| steps.iter()).filter_map(|step| step.save.as_deref());
-        let written = definition.capabilities.iter().flat_map(|capability| capability.writes());
-        Referents { job, changing: saved.chain(written).map(str::to_owned).collect() }
+        Referents { job, changing: job.request.definition.written_facts() }
     }
 
     /// Why a model may not write this. Under `for_each` there are `items`: those that are known already.

@@ -7,8 +7,8 @@ mod search;
 use std::{ops::ControlFlow, sync::Arc};
 
 use async_trait::async_trait;
-use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy, PlanRevisionStrategy};
-use planwright_engine_api::{AdaptationContext, DagPlan, Goal, Step};
+use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy};
+use planwright_engine_api::{DagPlan, Goal, Step};
 
 use search::Search;
 
@@ -16,7 +16,7 @@ use search::Search;
 ///
 /// For each task it takes the first method whose guard holds and whose steps can all run, given the effects of the
 /// steps that they wait for. A task whose guard needs a value that only running can give is left until it is ready.
-/// It revises by taking another method than those that have failed.
+/// Asked again, it takes another method than those that have failed.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct MethodsStrategy {}
@@ -70,12 +70,5 @@ impl DecompositionStrategy for MethodsStrategy {
             }
         }
         search.give_up(format!("the search ended at its limit of {} moves", Self::MAX_MOVES))
-    }
-}
-
-#[async_trait]
-impl PlanRevisionStrategy for MethodsStrategy {
-    async fn revise(&self, request: &DecompositionRequest, _: &AdaptationContext) -> Decomposition {
-        self.decompose(request).await
     }
 }

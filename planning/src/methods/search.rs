@@ -7,14 +7,15 @@ use std::{collections::HashMap, ops::ControlFlow, sync::Arc};
 
 use planwright_common_spi::{Decomposition, DecompositionRequest};
 use planwright_engine_api::{
-    Assumption, Capability, CompoundTask, DagPlan, Definition, EvalError, Excess, Expansion, FinishedStep,
-    MAX_TASK_DEPTH, Method, PlanNode, Prediction, Risk, Scope, TaskName, TaskNode,
+    Assumption, Capability, CompoundTask, DagPlan, Definition, EvalError, Excess, Expansion, MAX_TASK_DEPTH, Method,
+    PlanNode, Prediction, Scope, TaskName, TaskNode,
 };
 
 use super::{
     forecast::{Forecast, Place, Predicted, View},
     reach::{writable_by, writable_in},
 };
+use crate::past;
 
 const MAX_REASONS: usize = 10;
 
@@ -130,7 +131,7 @@ impl<'a> Search<'a> {
             let objection = match holds {
                 Ok(true) => None,
                 Ok(false) => Some(format!("its guard `{guard}` is false")),
-                Err(EvalError::NotYetKnown(_)) => return self.leave_until_ready(at),
+                Err(EvalError::NotYetKnown(_)) if at > 0 => return self.leave_until_ready(at),
                 Err(error) => Some(format!("its guard cannot be evaluated: {error}")),
             };
             if let Some(objection) = objection {
@@ -232,7 +233,8 @@ impl<'a> Search<'a> {
         let params = &self.frames[place.frame].params;
         let input = node.input(self.definition).predict(&self.view(Some(place), params, None));
         let mut writes = Vec::new();
-        if !self.is_done_already(capability, &input) {
+        // Such a step takes the earlier result, so its precondition is not asked again nor its effects written again.
+        if !past::may_have_done(&self.request.reusable, capability, &input) {
             if let Some(violation) = capability.input.iter().flat_map(|schema| schema.certain_violations(&input)).next()
             {
                 return Err(format!("the input of `{}` would be wrong: {violation}", node.id));
@@ -249,14 +251,6 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Such a step takes the earlier result, so its precondition is not asked again nor its effects written again.
-    fn is_done_already(&self, capability: &Capability, input: &Prediction) -> bool {
-        let same = |done: &FinishedStep| {
-            done.target == *capability.name && (*done.input == input.value || !input.unknown.is_empty())
-        };
-        capability.effective_risk() != Risk::Read && self.request.reusable.iter().any(same)
-    }
-
     fn leave_until_ready(&mut self, at: usize) -> Move {
         let frame = &mut self.frames[at];
         frame.tried = frame.methods.len();
@@ -269,7 +263,8 @@ impl<'a> Search<'a> {
 
     fn leave(&mut self, at: usize) -> Move {
         self.frames[at].passed = Some(self.forecast.now());
-        let (place, rank) = self.frames[at].parent.expect("nothing is unknown at the root, and its end is the plan's");
+        let (place, rank) =
+            self.frames[at].parent.expect("the root is never left until it is ready, and its end is the plan's");
         self.write(place, Vec::from_iter(self.saved_at(place).map(|key| (key, Predicted::Promised))));
         Move::Visit { frame: place.frame, rank: rank + 1 }
     }

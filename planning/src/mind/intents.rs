@@ -4,7 +4,9 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
 use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy, PlanRevisionStrategy};
-use planwright_engine_api::{AdaptationContext, Dispatch, Expansion, Intent, Mind, PlanNode, Stage, Template};
+use planwright_engine_api::{
+    AdaptationContext, AgentDescriptor, Dispatch, Expansion, Intent, Mind, PlanNode, Stage, Template,
+};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -113,7 +115,8 @@ fn mind_of(request: &DecompositionRequest) -> Arc<Mind> {
 
 /// For an agent that neither ticks nor reflects.
 fn blank_mind(request: &DecompositionRequest) -> Mind {
-    let mut mind = Mind::new(request.definition.agents.get(&request.agent).cloned().unwrap_or_default());
+    let declared = request.definition.agents.get(&request.agent).cloned();
+    let mut mind = Mind::new(declared.unwrap_or_else(|| AgentDescriptor::new(&request.agent).into()));
     mind.context = request.context.clone();
     mind
 }

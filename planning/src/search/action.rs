@@ -3,11 +3,12 @@
 use std::fmt;
 
 use planwright_engine_api::{
-    Capability, EvalError, FinishedStep, Lookup, Prediction, Risk, Scope, Template, Violation, nests_too_deep,
+    Capability, EvalError, FinishedStep, Prediction, Scope, Template, Violation, nests_too_deep,
 };
 use serde_json::Value;
 
 use super::state::{Acting, Fact, Writes};
+use crate::past;
 
 pub(super) struct Action<'a> {
     pub(super) capability: &'a Capability,
@@ -107,16 +108,7 @@ impl History<'_> {
     /// Such a step would take the earlier result and write no effects. A second one would run, but to plan for that
     /// would undo the promise that a revision does not repeat a write.
     fn may_have_done(&self, capability: &Capability, input: &Prediction) -> bool {
-        let agrees = |earlier: &Value, key| match input.lookup(Some(key)) {
-            Lookup::Found(value) => earlier.get(key) == Some(&*value),
-            _ => earlier.get(key).is_some(),
-        };
-        let same = |earlier: &Value| match input.unknown.is_empty() {
-            true => *earlier == input.value,
-            false => capability.with.iter().all(|(key, _)| agrees(earlier, key)),
-        };
-        capability.effective_risk() != Risk::Read
-            && self.done.iter().any(|done| done.target == *capability.name && same(&done.input))
+        past::may_have_done(self.done, capability, input)
     }
 }
 

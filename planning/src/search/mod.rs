@@ -15,10 +15,13 @@ mod stubborn;
 use async_trait::async_trait;
 use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy, PlanRevisionStrategy};
 use planwright_engine_api::{
-    AdaptationCause, AdaptationContext, DagPlan, Defects, Dispatch, Expansion, FinishedStep, Likeness, PlanNode,
+    AdaptationContext, DagPlan, Defects, Dispatch, Expansion, FinishedStep, Likeness, PlanNode,
 };
 
-use crate::schedule::Schedule;
+use crate::{
+    past::{self, Failure},
+    schedule::Schedule,
+};
 use action::{Action, History};
 use astar::{Outcome, Search};
 use domain::Domain;
@@ -75,7 +78,7 @@ impl SearchStrategy {
             let has_failed = request.has_failed(&expansion);
             match adaptation.filter(|adaptation| !adaptation.cause.is_setback()) {
                 Some(going_well) if has_failed || is_what_remains(&expansion, going_well) => {
-                    return Decomposition::NoPlan(Vec::new());
+                    return Decomposition::Keep;
                 }
                 _ if has_failed => failed.push(steps),
                 _ => return Decomposition::Planned(expansion),
@@ -98,15 +101,9 @@ fn graph<'a>(
     schedule.into_plan()
 }
 
-/// The cause counts too, for a caller who revises with nothing but an [`AdaptationContext`].
 fn history<'a>(request: &'a DecompositionRequest, adaptation: Option<&'a AdaptationContext>) -> History<'a> {
-    let latest = adaptation.and_then(|adaptation| match &adaptation.cause {
-        AdaptationCause::StepFailed(failure) => Some((failure.target.as_str(), &*failure.input)),
-        AdaptationCause::ActionFailed(failure) => Some((failure.capability.as_str(), &failure.input)),
-        _ => None,
-    });
-    let earlier = request.failures.iter().map(|failure| (failure.target.as_str(), &*failure.input));
-    History { failed: earlier.chain(latest).collect(), done: &request.reusable }
+    let failures = past::failures(request, adaptation).into_iter().filter(Failure::is_to_blame);
+    History { failed: failures.map(|it| (it.capability, it.input)).collect(), done: &request.reusable }
 }
 
 fn is_what_remains(proposed: &Expansion, AdaptationContext { plan, completed, .. }: &AdaptationContext) -> bool {

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use planwright_common_spi::{Decomposed, Decomposition, DecompositionRequest, GoalDecomposer};
-use planwright_engine_api::{AdaptationCause, AdaptationContext, DagPlan, GoalUnmet, PlanNode};
+use planwright_engine_api::{AdaptationCause, AdaptationContext, DagPlan, GoalUnmet, PlanNode, Reflection};
 use planwright_planning::DefaultGoalDecomposer;
 use serde_json::{Value, json};
 
@@ -58,4 +58,19 @@ async fn a_revision_goes_to_the_reviser_and_never_repeats_a_failed_plan() {
     let hurried =
         decomposer().reviser("sound", |_: &DecompositionRequest, _: &AdaptationContext| one_step("run").into());
     assert_eq!(told(hurried.revise(&request, &adaptation).await), "sound: (run)");
+}
+
+#[tokio::test]
+async fn a_strategy_that_keeps_a_plan_has_the_last_word_unless_something_has_gone_wrong() {
+    let request = case(json!({ "strategy": ["recall", "steady", "sound"] }), json!(null));
+    let decomposer = decomposer()
+        .reviser("steady", |_: &DecompositionRequest, _: &AdaptationContext| Decomposition::Keep)
+        .reviser("sound", |_: &DecompositionRequest, _: &AdaptationContext| one_step("run").into());
+    for (cause, expected) in [
+        (AdaptationCause::Reflection(Reflection::new(["it is late"])), "steady: kept"),
+        (AdaptationCause::GoalUnmet(GoalUnmet::new("context.there", "it is late")), "sound: (run)"),
+    ] {
+        let adaptation = AdaptationContext::new(Arc::clone(&request.goal), one_step("walk"), cause);
+        assert_eq!(told(decomposer.revise(&request, &adaptation).await), expected);
+    }
 }

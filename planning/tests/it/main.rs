@@ -43,6 +43,7 @@ fn show(decomposition: &Decomposition) -> String {
     match decomposition {
         Decomposition::Planned(expansion) => tree(expansion),
         Decomposition::AlreadySatisfied => "satisfied".to_owned(),
+        Decomposition::Keep => "kept".to_owned(),
         Decomposition::NoPlan(reasons) => format!("no plan: {}", reasons.join("\n")),
     }
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy};
-use planwright_engine_api::FinishedStep;
+use planwright_engine_api::{Definition, FinishedStep, Goal, Method, Task};
 use planwright_planning::MethodsStrategy;
 use serde_json::{Value, json};
 
@@ -157,4 +157,25 @@ async fn a_revision_skips_failed_methods_and_does_not_ask_again_for_what_is_done
 
     request.reusable.push(FinishedStep::new("enter", "enter", json!({}), json!(null)));
     assert_eq!(show(&decompose(&request).await), "b(enter)");
+}
+
+#[tokio::test]
+async fn a_write_whose_input_is_known_to_differ_is_not_one_that_is_done() {
+    let capabilities = json!({
+        "quote": { "risk": "read" },
+        "pay": { "effects": { "paid": true } },
+        "ship": { "requires": "has(context.paid)" },
+    });
+    let steps =
+        json!([{ "do": "quote" }, { "do": "pay", "with": { "to": "Bo", "sum": "${steps.quote}" } }, { "do": "ship" }]);
+    let mut request = request(json!({ "capabilities": capabilities, "goals": { "g": { "steps": steps } } }));
+    request.reusable.push(FinishedStep::new("pay", "pay", json!({ "to": "Ada", "sum": 3 }), json!(null)));
+    assert_eq!(show(&decompose(&request).await), "steps(quote pay ship)");
+}
+
+#[tokio::test]
+async fn a_guard_that_the_checker_would_refuse_is_only_a_reason() {
+    let unchecked = Definition::new("door").task(Task::new("main").method(Method::new("in").when("steps.a.ok")));
+    let answer = show(&decompose(&DecompositionRequest::new(unchecked, Goal::new("g", "").task("main"))).await);
+    assert!(answer.contains("its guard cannot be evaluated"), "{answer}");
 }

@@ -2,14 +2,14 @@
 
 use std::{
     collections::HashMap,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard},
 };
 
 use planwright_common_spi::Chunk;
 use planwright_engine_api::CaseId;
 use tokio::sync::mpsc;
 
-use crate::kernel::ReplyPart;
+use crate::{kernel::ReplyPart, lock::lock};
 
 #[derive(Default)]
 pub(crate) struct Audience(Mutex<HashMap<CaseId, Vec<Hearer>>>);
@@ -58,7 +58,7 @@ impl Audience {
     }
 
     fn cases(&self) -> MutexGuard<'_, HashMap<CaseId, Vec<Hearer>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -1,14 +1,13 @@
 //! Where a game and the driver of its case meet. Neither ever waits for the other here.
 
-use std::{
-    collections::BTreeMap,
-    fmt,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::{collections::BTreeMap, fmt, sync::Mutex};
 
 use tokio::sync::{Notify, oneshot};
 
-use crate::kernel::{Act, AgentId, ItemId, Payload, State};
+use crate::{
+    kernel::{Act, AgentId, ItemId, Payload, State},
+    lock::lock,
+};
 
 #[derive(Default)]
 pub(crate) struct Exchange {
@@ -69,8 +68,4 @@ impl fmt::Debug for Exchange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Exchange")
     }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -11,10 +11,11 @@ use planwright_common_spi::{Embedder, MemoryError, MemoryStore, Selection};
 use planwright_engine_api::{Embedding, Note, NoteId, NoteKind};
 use tokio::time::{Instant, timeout};
 
-use super::{Extent, exchange::lock, perform::bounded};
+use super::{Extent, perform::bounded};
 use crate::{
     VolatileMemory,
     kernel::{Inquiry, Lesson, Payload, Trip},
+    lock::lock,
 };
 
 /// How long one call to the store or the embedder may take.
@@ -32,6 +33,8 @@ pub(crate) struct Librarian {
     assignments: Arc<Mutex<HashMap<NoteId, Note>>>,
     with_store: Patience,
     with_embedder: Patience,
+    /// By the name of the definition that declares each.
+    with_declared: Arc<Mutex<HashMap<String, Patience>>>,
 }
 
 /// When a service last failed to answer in time, unless it has answered since.
@@ -47,6 +50,12 @@ pub(super) struct Board {
 }
 
 impl Librarian {
+    /// Takes up the embedder that a definition declares. Its silence says nothing of another definition's.
+    pub(crate) fn embed_with(&mut self, embedder: Arc<dyn Embedder>, definition: &str) {
+        self.with_embedder = lock(&self.with_declared).entry(definition.to_owned()).or_default().clone();
+        self.embedder = Some(embedder);
+    }
+
     pub(super) fn board(&self) -> Board {
         Board { all: Arc::clone(&self.assignments), own: HashSet::new() }
     }
@@ -198,6 +207,7 @@ impl Default for Librarian {
             assignments: Arc::default(),
             with_store: Patience::default(),
             with_embedder: Patience::default(),
+            with_declared: Arc::default(),
         }
     }
 }

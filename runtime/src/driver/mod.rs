@@ -284,7 +284,7 @@ impl<'a> Driver<'a> {
         }
         let awaits_here = || self.state.awaited().any(|item| !self.state.is_queued(item));
         if self.link.is_stopping() {
-            let queued = if self.is_scheduled() { self.state.tickets(0).len() } else { 0 };
+            let queued = self.state.awaited().filter(|&item| self.is_scheduled() && self.state.is_queued(item)).count();
             return self.state.running() == queued && !exchange.is_some_and(|exchange| exchange.has_observations());
         }
         if exchange.is_some() {

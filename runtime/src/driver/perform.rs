@@ -69,9 +69,7 @@ fn within_limits(result: Result<Value, WorkError>) -> Result<Value, WorkError> {
             }
             None => Ok(output),
         },
-        Err(WorkError::TryAgain(reason)) => Err(WorkError::TryAgain(brief(&reason))),
-        Err(WorkError::Failed(reason)) => Err(WorkError::Failed(brief(&reason))),
-        Err(WorkError::Unknown(reason)) => Err(WorkError::Unknown(brief(&reason))),
+        Err(error) => Err(error.map_reason(brief)),
     }
 }
 
@@ -101,7 +99,7 @@ pub(super) async fn plan(decomposer: Option<Arc<dyn GoalDecomposer>>, planning: 
     let Some(decomposer) = decomposer else {
         // To write the plan out again would start it over, although nothing has gone wrong.
         let stands = adaptation.as_ref().is_some_and(|adaptation| !adaptation.cause.is_setback());
-        return if stands { Decomposition::NoPlan(Vec::new()) } else { as_written(request) }.into();
+        return if stands { Decomposition::Keep } else { as_written(request) }.into();
     };
     let answer = async {
         match adaptation {

@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
     time::Duration,
 };
 
@@ -13,8 +13,9 @@ use tokio::task::AbortHandle;
 
 use super::{CaseHandle, Engine, EngineError};
 use crate::{
-    driver::{Charge, Clock, Link},
+    driver::{Charge, Link},
     kernel::State,
+    lock::lock,
 };
 
 /// How many cases are taken up at once, so that their claims share commits.
@@ -129,11 +130,6 @@ impl Engine {
     fn snooze(&self, name: &str) {
         self.ring_by(name, Some(self.clock().now() + SNOOZE));
     }
-
-    /// The engine's own falls behind while the machine sleeps.
-    pub(super) fn clock(&self) -> Clock {
-        self.0.clock.not_before(Timestamp::default())
-    }
 }
 
 impl Alarms {
@@ -142,6 +138,6 @@ impl Alarms {
     }
 
     fn lock(&self) -> MutexGuard<'_, Inner> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }

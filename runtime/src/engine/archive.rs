@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use planwright_common_spi::{CaseSummary, Claim, Commit, JournalError, Listing};
-use planwright_engine_api::{CaseId, Timestamp};
+use planwright_engine_api::CaseId;
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, EngineError, NewCase};
@@ -41,7 +41,7 @@ impl Engine {
         let Some(cut) = usize::try_from(at_seq).ok().filter(|cut| (1..=events.len()).contains(cut)) else {
             return Err(EngineError::UnknownEvent { case: id, seq: at_seq, events: original.events() });
         };
-        let cut = cut + events[cut - 1..].windows(2).take_while(|pair| pair[1].continues(&pair[0])).count();
+        let cut = cut + (cut..events.len()).take_while(|&at| events[at].continues(&events[..at])).count();
         texts.truncate(cut);
 
         let mut fork = State::new(new_id.clone());
@@ -145,7 +145,7 @@ impl Engine {
     }
 
     async fn is_stale(&self, case: &CaseSummary, older_than: Duration) -> Result<bool, EngineError> {
-        let age = self.0.clock.not_before(Timestamp::default()).now().since(case.updated);
+        let age = self.clock().now().since(case.updated);
         Ok(case.status.has_ended() && age >= older_than && self.0.journal.letters(Some(&case.id)).await?.is_empty())
     }
 

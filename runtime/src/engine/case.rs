@@ -249,4 +249,7 @@ pub enum Delivery {
     Posted,
     /// The case is with a scheduler, which this engine cannot wake. Its processes find the message when they next look.
     HandedOver,
+    /// This engine lacks a worker or a model of the case, as these problems say. One that has them follows the message when it
+    /// [resumes](Engine::resume) or [tends](Engine::tend) the case.
+    Unstaffed(Vec<Problem>),
 }

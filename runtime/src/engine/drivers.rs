@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
     time::Duration,
 };
 
@@ -13,6 +13,7 @@ use super::{CaseHandle, Engine, EngineError, Start, outage::Outage};
 use crate::{
     driver::{Charge, Driver, Extent, Link, Progress},
     kernel::{Payload, Relay, Report, State},
+    lock::lock,
     record,
 };
 
@@ -54,8 +55,19 @@ impl Engine {
         start: Option<Start>,
     ) -> Result<CaseHandle, EngineError> {
         let link = self.appoint(&id, &Link::with_charge(charge), start)?;
+        if (charge, link.charge) == (Charge::TakingBack, Charge::Scheduled) {
+            return Err(JournalError::Busy(id).into());
+        }
         let handle = CaseHandle::new(id, link, self.clone());
         handle.opened().await.map(|()| handle)
+    }
+
+    /// A driver that has just been stopped is still letting its case go, and is of no use to whoever wants it to go on.
+    pub(super) async fn outwait_stopped(&self, id: &CaseId) {
+        if let Some(earlier) = self.0.drivers.link(id).filter(|link| link.is_stopping() && !self.0.drivers.is_closed())
+        {
+            _ = earlier.done().await;
+        }
     }
 
     /// The link of the case's driver. If it has none, one is started with `fresh`.
@@ -266,6 +278,6 @@ impl Drivers {
     }
 
     fn roster(&self) -> MutexGuard<'_, Roster> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }

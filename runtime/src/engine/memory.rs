@@ -30,7 +30,7 @@ impl Engine {
             _ => return Err(Refusal::Forgetful(agent.into()).into()),
         }
         let text = Some(text.trim()).filter(|text| !text.is_empty()).ok_or(Refusal::Empty)?;
-        let now = self.0.clock.not_before(Timestamp::default()).now();
+        let now = self.clock().now();
         let note = Note::memory(&definition.name, agent, text, now).importance(importance);
         let (id, librarian) = (note.id.clone(), self.0.staff.librarian(definition));
         librarian.map_err(|problem| EngineError::Invalid(vec![problem]))?.remember(note).await?;

@@ -84,12 +84,15 @@ impl Engine {
     /// The case runs in a task of its own: dropping this future or the handle does not stop it.
     pub async fn start(&self, case: impl Into<NewCase>) -> Result<CaseHandle, EngineError> {
         let (id, start) = self.define(case.into())?;
+        self.outwait_stopped(&id).await;
         self.drive(id, Some(start)).await
     }
 
     /// Goes on with a stored case, by the definition that it started with.
     pub async fn resume(&self, id: impl Into<CaseId>) -> Result<CaseHandle, EngineError> {
-        self.drive(id.into(), None).await
+        let id = id.into();
+        self.outwait_stopped(&id).await;
+        self.drive(id, None).await
     }
 
     /// Plans every goal of a case. No worker runs, and nothing is stored, though the memory store is read.
@@ -123,6 +126,7 @@ impl Engine {
             Ok(handle) => Ok(Delivery::Driving(handle)),
             Err(EngineError::Store(JournalError::Busy(_))) => Ok(Delivery::Posted),
             Err(EngineError::HandedOver(_)) => Ok(Delivery::HandedOver),
+            Err(EngineError::Invalid(problems)) => Ok(Delivery::Unstaffed(problems)),
             // It was pruned meanwhile, and the letter must not reach a later case of that id.
             Err(EngineError::UnknownCase(id)) => self.claim_unused(&id).await.and(Err(EngineError::UnknownCase(id))),
             Err(error) => Err(error),
@@ -185,6 +189,11 @@ impl Engine {
     /// The stored cases that a listing admits.
     pub async fn cases(&self, listing: &Listing) -> Result<Vec<CaseSummary>, EngineError> {
         Ok(self.0.journal.summaries(listing).await?)
+    }
+
+    /// The engine's own falls behind while the machine sleeps.
+    fn clock(&self) -> Clock {
+        self.0.clock.not_before(Timestamp::default())
     }
 
     async fn load(&self, id: &CaseId) -> Result<State, EngineError> {

@@ -7,7 +7,7 @@ use planwright_engine_api::{CaseId, Mind, Timestamp};
 
 use super::{EngineError, Entry};
 use crate::{
-    kernel::{Act, Event, State, apply},
+    kernel::{Act, Event, State},
     record,
 };
 
@@ -84,7 +84,7 @@ impl Past {
 
     fn follow(&mut self, count: usize) -> Result<Vec<Entry>, EngineError> {
         let entries = self.unread.drain(..count).map(|(event, at)| {
-            apply(&mut self.state, &event, at).map_err(|fault| EngineError::Internal(fault.to_string()))?;
+            record::replay_decoded(&mut self.state, &event, at)?;
             Ok(Entry::of(&self.state, event))
         });
         entries.collect()

@@ -79,6 +79,7 @@ impl Replies {
         match self.engine.send(&self.id, message).await? {
             Delivery::Driving(handle) => self.driver = Some(handle),
             Delivery::Posted | Delivery::HandedOver => self.driver = None,
+            Delivery::Unstaffed(problems) => return Err(EngineError::Invalid(problems)),
         }
         Ok(())
     }

@@ -61,10 +61,7 @@ impl Engine {
         let (id, start) = self.define(case.into())?;
         let (exchange, definition) = (Arc::<Exchange>::default(), Arc::clone(&start.definition));
         let link = Arc::new(Link::with_exchange(Arc::clone(&exchange)));
-        // A scene that has just been dropped is still letting its case go.
-        if let Some(earlier) = self.0.drivers.link(&id).filter(|earlier| earlier.is_stopping()) {
-            _ = CaseHandle::new(id.clone(), earlier, self.clone()).outcome().await;
-        }
+        self.outwait_stopped(&id).await;
         if !Arc::ptr_eq(&self.appoint(&id, &link, Some(start))?, &link) {
             return Err(JournalError::Busy(id).into());
         }

@@ -19,7 +19,7 @@ pub struct Recovery {
     /// Those that it has taken up.
     pub resumed: Vec<CaseHandle>,
     /// Those that it cannot drive, each with the reason, such as a capability that it has no worker for. They are left
-    /// as they were.
+    /// as they were, with a warning through `tracing`.
     pub stuck: Vec<(CaseId, EngineError)>,
 }
 
@@ -55,7 +55,10 @@ impl Engine {
             next = listing.following(&page);
             let unseen = page.into_iter().filter(|case| !case.driven && !named.contains(&case.id));
             let checks = unseen.map(|case| async { self.check_staff(&case.id).await.err().map(|it| (case.id, it)) });
-            stuck.extend(join_all(checks).await.into_iter().flatten());
+            for (case, error) in join_all(checks).await.into_iter().flatten() {
+                tracing::warn!(%case, %error, "it waits, and cannot be resumed when it wakes");
+                stuck.push((case, error));
+            }
         }
         Ok(())
     }

@@ -84,7 +84,7 @@ impl Staff {
                 problem("nothing can build the model for embeddings".to_owned())
                     .hint("give the engine's builder `.model_factory(StandardModels::new())`, from planwright-adapters")
             })?;
-            librarian.embedder = Some(factory.embedder(spec).map_err(|why| problem(why.to_string()))?);
+            librarian.embed_with(factory.embedder(spec).map_err(|why| problem(why.to_string()))?, &definition.name);
         }
         Ok(librarian)
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use planwright_engine_api::{CaseId, Path, Problem, ProblemCode, StepId, nearest};
+use planwright_engine_api::{CaseId, StepId, nearest, suggestion};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -53,8 +53,7 @@ fn hint(step: &str, report: &Report) -> String {
     let ends_alike = |id: &&str| nearest(step, id.rsplit('/').next()).is_some();
     let exact = ids.iter().copied().find(|id| id.rsplit('/').next() == Some(step));
     let meant = exact.or_else(|| nearest(step, ids.iter().copied())).or_else(|| ids.iter().copied().find(ends_alike));
-    let problem = Problem::new(ProblemCode::UnknownStep, Path::ROOT, "");
-    problem.suggest(meant.unwrap_or(step), ids).hint.unwrap_or_default()
+    suggestion(meant.unwrap_or(step), ids)
 }
 
 /// A paragraph for each chain, with a line for each link. Nothing that a model or a tool wrote can begin a line.

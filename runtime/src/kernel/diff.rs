@@ -1,6 +1,9 @@
 //! What a revision changed.
 
-use std::fmt;
+use std::{
+    collections::{HashMap, VecDeque},
+    fmt,
+};
 
 use planwright_engine_api::{AdaptationCause, PlanNode, StepId, TemplateMap};
 use schemars::JsonSchema;
@@ -53,23 +56,29 @@ impl State {
     pub(crate) fn diff(&self, event: &Event) -> Option<Diff> {
         let Event::PlanAdopted { item, revision: Some(_), expansion, .. } = event else { return None };
         let (earlier, cause) = self[*item].task.as_ref()?.earlier.last()?;
-        let mut new: Vec<&PlanNode> = expansion.nodes().iter().collect();
+        let mut new: Vec<Option<&PlanNode>> = expansion.nodes().iter().map(Some).collect();
+        let mut places: HashMap<String, VecDeque<usize>> = HashMap::new();
+        for (place, node) in expansion.nodes().iter().enumerate() {
+            places.entry(what_it_does(node)).or_default().push_back(place);
+        }
         let mut steps = Vec::new();
         for old in earlier.steps().map(|step| &self[step]) {
-            let twin = new.iter().position(|it| does_the_same(it, old.node()));
-            steps.push(match (twin.map(|twin| new.remove(twin)), &old.phase) {
+            let twin = places.get_mut(&what_it_does(old.node())).and_then(VecDeque::pop_front);
+            steps.push(match (twin.and_then(|twin| new[twin].take()), &old.phase) {
                 (Some(twin), _) => line(Change::Kept, twin),
                 (None, Phase::Completed) => line(Change::Done, old.node()),
                 (None, _) => line(Change::Removed, old.node()),
             });
         }
-        steps.extend(new.into_iter().map(|node| line(Change::Added, node)));
+        steps.extend(new.into_iter().flatten().map(|node| line(Change::Added, node)));
         Some(Diff { cause: cause.clone(), steps })
     }
 }
 
-fn does_the_same(one: &PlanNode, other: &PlanNode) -> bool {
-    one.target() == other.target() && one.with == other.with && one.intent() == other.intent()
+fn what_it_does(node: &PlanNode) -> String {
+    let mut parts = serde_json::json!([node.target(), node.with, node.intent()]);
+    parts.sort_all_objects();
+    parts.to_string()
 }
 
 fn line(change: Change, node: &PlanNode) -> DiffLine {

@@ -58,7 +58,7 @@ pub struct Work {
 impl Work {
     /// The worker that the attempt is for, as the definition declares it.
     pub(crate) fn spec(&self) -> Option<&WorkerSpec> {
-        self.job.worker.as_ref().map_or(Some(&self.capability.worker), |it| self.capability.workers.get(it))?.as_ref()
+        self.capability.worker_of(self.job.worker.as_ref())
     }
 }
 

@@ -18,13 +18,16 @@ impl State {
 }
 
 impl Event {
-    /// Whether it tells the rest of what `previous` began, so that a case cannot be cut between the two.
-    pub fn continues(&self, previous: &Event) -> bool {
+    /// Whether it tells the rest of what the last of the `earlier` events began, so that a case cannot be cut before it.
+    pub(crate) fn continues(&self, earlier: &[Event]) -> bool {
+        let Some(previous) = earlier.last() else { return false };
+        let follows_reflection =
+            || matches!(earlier.iter().rfind(|event| !event.changes_a_goal()), Some(Event::Reflected { .. }));
         let ends_it =
             matches!(self, Event::StepCompleted { .. } | Event::StepFailed { .. } | Event::StepInDoubt { .. });
         match previous {
             _ if matches!(self, Event::Observed { resolves: Some(_), .. }) => true,
-            _ if matches!(self, Event::GoalFormed { .. } | Event::GoalRevised { .. }) => true,
+            _ if self.changes_a_goal() && follows_reflection() => true,
             Event::SignalTaken { .. } => true,
             Event::TaskEscalated { item, .. } => matches!(self, Event::StepRouted { .. }) && self.item() == Some(*item),
             Event::RequestAnswered { item, .. } => ends_it && self.item() == Some(*item),
@@ -43,5 +46,15 @@ impl Event {
             Event::CaseStarted { .. } if matches!(self, Event::MessageReceived { .. }) => true,
             _ => matches!(self, Event::GoalAdopted { .. }),
         }
+    }
+
+    fn changes_a_goal(&self) -> bool {
+        matches!(
+            self,
+            Event::GoalFormed { .. }
+                | Event::GoalRevised { .. }
+                | Event::GoalAchieved { .. }
+                | Event::GoalFailing { .. }
+        )
     }
 }

@@ -227,11 +227,9 @@ impl Message {
     pub fn check(&self, state: &State, now: Timestamp) -> Result<(), Refusal> {
         let ended = state.ending.as_ref().map(|(status, _)| *status);
         let over = ended.or(state.halt.as_ref().map(|(status, _)| *status)).map(Refusal::Ended);
-        let has_had =
-            |key: &String| state.goals.iter().filter_map(|goal| goal.message()).any(|it| it.key.as_ref() == Some(key));
         match self {
             Message::Answer(answer) => answer.addressee(state, now).map(drop),
-            Message::Say(say) if say.key.as_ref().is_some_and(has_had) => Err(Refusal::Repeated),
+            Message::Say(Say { key: Some(key), .. }) if state.has_had_message(key) => Err(Refusal::Repeated),
             Message::Say(say) => match over.filter(|_| state.is_cancelled() || ended.is_none()) {
                 Some(refusal) => Err(refusal),
                 None => say.agent_in(&state.definition).map(drop),

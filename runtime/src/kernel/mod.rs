@@ -44,6 +44,7 @@ pub(crate) mod memory;
 mod message;
 mod narrate;
 mod observation;
+mod phrases;
 mod relay;
 mod report;
 mod signal;

@@ -1,11 +1,12 @@
 //! Events in words.
 
-use planwright_common_spi::{Call, Suggestion};
-use planwright_engine_api::{AgentName, Fact, GoalName, Period, PlanNode, Quorum, StepId, Timestamp, WorkerSpec};
+use planwright_engine_api::{AgentName, Fact, GoalName, Period, StepId, Timestamp, WorkerSpec};
 
-use serde_json::json;
-
-use super::{Event, ItemId, ModelCall, Ranked, Rated, Recollection, ReplyKind, State, Vote, state::Kind};
+use super::{
+    Event, ItemId, ModelCall, Ranked, Rated, Recollection, ReplyKind, State, Vote,
+    phrases::{approvers, attribution, proposal, some_of, told},
+    state::Kind,
+};
 
 impl State {
     /// The agent, the goal or message, and the step that the event just applied concerns.
@@ -19,7 +20,7 @@ impl State {
             Event::UndoAdded { undoes, .. } => Some(*undoes),
             _ => event.item(),
         };
-        let step = item.filter(|&item| !self[item].is_goal()).map(|step| self.full_id(step));
+        let step = item.filter(|&item| !self[item].is_root()).map(|step| self.full_id(step));
         let goal = item.map(|item| self.goal_of(item));
         let name = goal.filter(|goal| !goal.is_reflection()).map(|goal| goal.goal.name.clone());
         (goal.map(|goal| goal.agent.clone()), name, step)
@@ -72,14 +73,14 @@ impl State {
             Event::PlanningFailed { item, .. } if self[*item].kind == Kind::Pursuit => "has no turn left".to_owned(),
             Event::PlanningFailed { .. } => "has no plan left".to_owned(),
             Event::TurnRequested { item } => format!("needs turn {}", self[*item].rounds() + 1),
-            Event::TurnTaken { calls, .. } => format!("calls {}", listed(calls.iter().map(narrate_call))),
+            Event::TurnTaken { calls, .. } => format!("calls {}", some_of(calls.iter().map(told))),
             Event::ModelAsked { call, .. } => format!("asks {}", narrate_model(call)),
             Event::ModelAnswered { call, reply, .. } => {
                 format!("has an answer from {}, for {} tokens", narrate_model(call), reply.tokens.total())
             }
             Event::ModelFailed { call, reason, .. } => format!("has no answer from {}: {reason}", narrate_model(call)),
             Event::Voted { model, vote: Vote::For(suggestion), .. } => {
-                format!("has the vote of `{model}` for {}", narrate_suggestion(suggestion))
+                format!("has the vote of `{model}` for {}", proposal(suggestion))
             }
             Event::Voted { model, vote, .. } => {
                 format!("has no vote from `{model}`: {}", vote.fault().unwrap_or_default())
@@ -122,7 +123,7 @@ impl State {
                     Some(score) => format!("{} {score:.2}", it.worker),
                     None => format!("{} excluded", it.worker),
                 };
-                format!("goes to {worker} ({})", listed(ranking.iter().map(brief)))
+                format!("goes to {worker} ({})", some_of(ranking.iter().map(brief)))
             }
             Event::TaskOffered { request, ask, .. } => {
                 format!("waits for a person as {request}{}", sentences([ask].into_iter().filter(|it| !it.is_empty())))
@@ -131,7 +132,10 @@ impl State {
                 "is past its deadline, and all to whom it would escalate are excluded".to_owned()
             }
             Event::TaskEscalated { candidates, .. } => {
-                format!("is past its deadline, and escalates to {}", listed(candidates.iter().map(ToString::to_string)))
+                format!(
+                    "is past its deadline, and escalates to {}",
+                    some_of(candidates.iter().map(ToString::to_string))
+                )
             }
             Event::TaskClaimed { by, .. } => format!("claimed by {by}"),
             Event::TaskReleased { by, .. } => format!("released{}", attribution(by.as_deref(), None)),
@@ -159,7 +163,7 @@ impl State {
                     None if self[*item].node().is_bookkeeping() => "completed, with nothing to run".to_owned(),
                     None => "completed with that result, and did not run".to_owned(),
                 };
-                if gives.is_empty() { how } else { format!("{how}: {}", listed(gives.iter().map(Fact::to_string))) }
+                if gives.is_empty() { how } else { format!("{how}: {}", some_of(gives.iter().map(Fact::to_string))) }
             }
             Event::StepFailed { item, error, .. } if self.is_caught(*item) => {
                 format!("failed, which is caught: {error}")
@@ -201,7 +205,7 @@ impl State {
     fn narrate_plan(&self, item: ItemId, revision: Option<u32>) -> String {
         let nodes = self[item].expansion().map_or(&[][..], |expansion| expansion.nodes());
         let verb = revision.map_or("planned".to_owned(), |revision| format!("got revision {revision}"));
-        let strategy = self.goal_of(item).strategy.as_ref().filter(|_| self[item].is_goal());
+        let strategy = self.goal_of(item).strategy.as_ref().filter(|_| self[item].is_root());
         let by = match (
             self.method(item),
             strategy.filter(|_| self[item].expansion().is_some_and(|it| it.method.is_none())),
@@ -210,7 +214,7 @@ impl State {
             (None, Some(strategy)) => format!(" by `{strategy}`"),
             (None, None) => String::new(),
         };
-        format!("{verb}{by}: {}", listed(nodes.iter().map(|node| node.id.to_string())))
+        format!("{verb}{by}: {}", some_of(nodes.iter().map(|node| node.id.to_string())))
     }
 }
 
@@ -234,47 +238,9 @@ fn narrate_recollection(
     parts.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| "nothing".to_owned())
 }
 
-/// To follow "approval": ` by 2 of ada, ben, cy`.
-pub(super) fn approvers(quorums: &[Quorum]) -> String {
-    let each = quorums.iter().map(|quorum| format!(" by {quorum}"));
-    each.reduce(|all, next| format!("{all} and{next}")).unwrap_or_default()
-}
-
 fn narrate_model(call: &ModelCall) -> String {
     match &call.fallback {
         Some(fallback) => format!("`{fallback}` in place of `{}`", call.model),
         None => format!("`{}`", call.model),
     }
-}
-
-fn narrate_suggestion(suggestion: &Suggestion) -> String {
-    match suggestion {
-        Suggestion::Plan { expansion, .. } => {
-            let input = |node: &PlanNode| node.intent().map_or_else(|| json!(node.with), |intent| json!(intent.words));
-            listed(expansion.nodes().iter().map(|node| format!("{} {}", node.target(), input(node))))
-        }
-        Suggestion::Calls { calls, .. } => listed(calls.iter().map(narrate_call)),
-        _ => "an answer".to_owned(),
-    }
-}
-
-fn narrate_call(call: &Call) -> String {
-    let refused = call.fault.as_ref().map(|fault| format!(" (refused: {fault})")).unwrap_or_default();
-    format!("{} {:.200}{refused}", call.capability, call.input.to_string())
-}
-
-fn listed(entries: impl ExactSizeIterator<Item = String>) -> String {
-    const SHOWN: usize = 8;
-    let all = entries.len();
-    let shown = entries.take(SHOWN).collect::<Vec<_>>().join(", ");
-    match all {
-        0 => "nothing to do".to_owned(),
-        1..=SHOWN => shown,
-        _ => format!("{shown}, and {} more", all - SHOWN),
-    }
-}
-
-/// Who said so and why, to follow a verb: ` by Ada: too dear`.
-pub(super) fn attribution(by: Option<&str>, reason: Option<&str>) -> String {
-    by.map(|by| format!(" by {by}")).into_iter().chain(reason.map(|reason| format!(": {reason}"))).collect()
 }

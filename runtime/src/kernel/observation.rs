@@ -148,7 +148,7 @@ impl State {
 
     /// Every step that has an act with the game.
     pub fn acting(&self) -> impl Iterator<Item = ItemId> {
-        self.requests.values().copied().filter(|&item| self.act(item).is_some())
+        self.asking.iter().copied().filter(|&item| self.act(item).is_some())
     }
 
     /// The agent of a step that is for a game to carry out.

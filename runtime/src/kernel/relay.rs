@@ -85,8 +85,17 @@ impl State {
 
     /// The queued attempts that it awaits and that came after the event `after`, oldest first.
     pub(crate) fn tickets(&self, after: u64) -> Vec<Ticket> {
+        self.tickets_where(|_, seq| seq > after)
+    }
+
+    /// Those that [must not begin](Self::must_not_begin).
+    pub(crate) fn unwanted_tickets(&self) -> Vec<Ticket> {
+        self.tickets_where(|item, _| self.must_not_begin(item))
+    }
+
+    fn tickets_where(&self, admits: impl Fn(ItemId, u64) -> bool) -> Vec<Ticket> {
         let ticket = |item| {
-            let seq = self.queued(item).map(|queued| queued.seq).filter(|&seq| seq > after)?;
+            let seq = self.queued(item).map(|queued| queued.seq).filter(|&seq| admits(item, seq))?;
             let (attempt, queue) = (self[item].action.attempt, self.capability(item)?.queue.clone());
             Some(Ticket { case: self.id.clone(), seq, item, attempt, step: self.full_id(item), queue })
         };
@@ -111,13 +120,13 @@ impl State {
         self.takers(ticket).is_some() || self.get(ticket.item).is_some_and(doubts)
     }
 
-    /// Whether an action's case was cancelled or its goal is failing, so that it must not begin.
-    pub(crate) fn is_halted(&self, item: ItemId) -> bool {
+    /// Whether an action's case was cancelled or its goal is failing.
+    pub(crate) fn must_not_begin(&self, item: ItemId) -> bool {
         self.get(item).is_some_and(|item| item.halted)
     }
 
     /// Whether the case was cancelled, or has broken a limit.
-    pub(crate) fn has_halted(&self) -> bool {
+    pub(crate) fn case_has_halted(&self) -> bool {
         self.halt.is_some()
     }
 

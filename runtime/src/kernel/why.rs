@@ -14,6 +14,7 @@ use serde_json::Value;
 
 use super::{
     Event, Inconsistent, ItemId, State, StepReport,
+    phrases::{quote, some_of},
     state::{Kind, Phase, Role},
 };
 use notes::Notes;
@@ -78,7 +79,7 @@ impl State {
     /// A chain for each goal and message that has this step. `events` are those that this state is the fold of.
     pub(crate) fn why(&self, step: &StepId, events: &[(Event, Timestamp)]) -> Result<Vec<Chain>, Inconsistent> {
         let mut versions: HashMap<usize, Vec<ItemId>> = HashMap::new();
-        for id in (0..self.items.len()).map(ItemId).filter(|&id| !self[id].is_goal() && self.full_id(id) == *step) {
+        for id in (0..self.items.len()).map(ItemId).filter(|&id| !self[id].is_root() && self.full_id(id) == *step) {
             versions.entry(self[id].goal).or_default().push(id);
         }
         let newest = versions.values().filter_map(|versions| versions.last());
@@ -234,7 +235,7 @@ impl State {
 
     fn called(&self, id: ItemId) -> String {
         match self.goal_of(id) {
-            _ if !self[id].is_goal() => format!("`{}`", self.full_id(id)),
+            _ if !self[id].is_root() => format!("`{}`", self.full_id(id)),
             goal if goal.message().is_some() => goal.goal.name.to_string(),
             goal => format!("the goal `{}`", goal.goal.name),
         }
@@ -251,20 +252,4 @@ impl fmt::Display for LinkKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())
     }
-}
-
-fn quote(value: &Value) -> String {
-    const LONGEST: usize = 200;
-    let mut text = value.to_string();
-    if text.len() > LONGEST {
-        text.replace_range(text.floor_char_boundary(LONGEST).., "…");
-    }
-    text
-}
-
-fn some_of(entries: impl ExactSizeIterator<Item = String>) -> String {
-    const SHOWN: usize = 8;
-    let more = entries.len().checked_sub(SHOWN).filter(|&more| more > 0).map(|more| format!("and {more} more"));
-    let shown: Vec<String> = entries.take(SHOWN).chain(more).collect();
-    if shown.is_empty() { "nothing".to_owned() } else { shown.join(", ") }
 }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use planwright_runtime::{
-    Answer, CaseStatus, Commit, Delivery, Engine, EngineError, JournalError, Refusal, Reply, StepStatus,
-    VolatileJournal,
+    Answer, CaseStatus, Commit, Delivery, Engine, EngineError, ExternalSignal, Job, JournalError, Refusal, Reply,
+    StepStatus, VolatileJournal, WorkError, worker_fn,
 };
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
@@ -160,4 +160,43 @@ async fn an_engine_that_lacks_a_worker_names_it_and_touches_nothing() {
     let error = engine.resume("c").await.unwrap_err();
     assert!(matches!(&error, EngineError::Invalid(_)) && error.to_string().contains("`write` has no worker"));
     assert_eq!(engine.report("c").await.unwrap(), before);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_message_to_an_engine_that_lacks_a_worker_is_kept_for_one_that_has_it() {
+    let (world, journal) = (World::default(), VolatileJournal::new());
+    let keys = flow(json!([{ "do": "hook", "with": { "event": "go" } }, { "do": "write" }]));
+    let service = world.builder(keys).store(journal.clone()).build().unwrap();
+    service.run(case()).await.unwrap();
+
+    let bare = Engine::builder().store(journal).build().unwrap();
+    let delivery = bare.send("c", ExternalSignal::new("go")).await.unwrap();
+    assert!(matches!(delivery, Delivery::Unstaffed(problems) if problems[0].message.contains("has no worker")));
+    let resumed = service.recover().await.unwrap().resumed;
+    assert_eq!(resumed[0].outcome().await.unwrap().status, CaseStatus::Completed);
+    assert_eq!(world.called(), ["write"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_case_that_has_just_been_stopped_can_be_resumed_or_started_again() {
+    for by_resume in [true, false] {
+        let world = World::default();
+        let engine = world.builder(chain()).build().unwrap();
+        engine.start(case()).await.unwrap().stop();
+        let handle = if by_resume { engine.resume("c").await } else { engine.start(case()).await };
+        assert_eq!(handle.unwrap().outcome().await.unwrap().status, CaseStatus::Completed);
+        assert_eq!(world.called(), ["a", "b"]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_retry_waits_for_as_long_as_its_worker_asks_up_to_a_minute() {
+    for (asked, waited) in [(0, 0), (7, 7), (3_600, 60)] {
+        let busy = move |_: Value, job: Job| async move {
+            if job.attempt == 1 { Err(WorkError::try_after(Duration::from_secs(asked), "busy")) } else { Ok(1) }
+        };
+        let builder = World::default().builder(flow(json!([{ "do": "write" }]))).worker("write", worker_fn(busy));
+        let (began, report) = (Instant::now(), builder.build().unwrap().run(case()).await.unwrap());
+        assert_eq!((report.status, began.elapsed().as_secs()), (CaseStatus::Completed, waited));
+    }
 }

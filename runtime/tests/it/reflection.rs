@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use planwright_runtime::{
-    BoxError, CaseStatus, Fact, Goal, GoalChange, GoalStatus, Insight, Observation, Percept, ReflectionRequest, Step,
+    BoxError, CaseStatus, Event, Fact, Goal, GoalChange, GoalStatus, Insight, Observation, Percept, ReflectionRequest,
+    Step,
 };
 use serde_json::{Value, json};
 
@@ -172,4 +173,17 @@ fn a_strategy_that_is_not_registered_is_a_problem() {
             "agents.bob.reflection.strategy: there is no goal-formation strategy `rules`",
         ]
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_fork_at_a_reflection_has_all_of_its_changes() {
+    let script = vec![vec![GoalChange::Achieve("tell".into()), form("flee", 0)]];
+    let mut game = reflecting(json!({}), json!({ "goals": { "tell": saying(&["a", "b"]) } }), script).await;
+    game.see(shock).await;
+    let news = game.scene.news().await.unwrap();
+    let reflected = news.iter().find(|entry| matches!(entry.event, Event::Reflected { .. })).unwrap();
+    let fork = game.engine.fork("c", reflected.seq, None).await.unwrap();
+    let goals = game.engine.report(fork).await.unwrap().goals;
+    let goals = Vec::from_iter(goals.iter().map(|goal| (goal.name.as_str(), goal.status)));
+    assert_eq!(goals, [("tell", GoalStatus::Achieved), ("flee", GoalStatus::Active)]);
 }

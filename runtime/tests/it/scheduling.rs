@@ -320,3 +320,27 @@ async fn the_attempt_of_a_frozen_process_times_out_and_its_late_result_settles_t
     assert_eq!(process.advance(&id(), 0).await.unwrap().status, CaseStatus::Completed);
     assert_eq!(site.ledger(), ["pay began", "pay ended"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_case_is_not_taken_back_from_a_driver_that_works_for_the_scheduler_on_the_same_engine() {
+    let site = Site::new(json!([{ "do": "read" }, { "do": "pay", "after": [] }]));
+    let builder = || site.builder().model("model", ScriptedModel::new());
+    builder().scheduler(site.clone()).build().unwrap().start(NewCase::new().id("c")).await.unwrap();
+    let engine = builder().build().unwrap();
+    Executor::new(engine.clone(), "process").advance(&id(), 0).await.unwrap();
+    assert_eq!(engine.take_back("c").await.unwrap_err(), JournalError::Busy(id()).into());
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_engine_with_a_scheduler_hands_over_the_cases_that_other_drivers_have_left() {
+    let site = Site::new(json!([{ "do": "pay" }, { "do": "pay" }]));
+    let handle = site.alone().start(NewCase::new().id("c")).await.unwrap();
+    sleep(WORK / 2).await;
+    handle.stop();
+    assert!(!handle.outcome().await.unwrap().handed_over);
+
+    _ = tokio::time::timeout(Duration::from_secs(100), site.client().tend(Duration::from_secs(1))).await;
+    assert_eq!(*site.woken.lock().unwrap(), [id()]);
+    assert_eq!(steps(&site.process().advance(&id(), 0).await.unwrap().tickets), ["pay-2"]);
+    assert_eq!(site.ledger(), ["pay began", "pay ended"]);
+}

@@ -131,7 +131,9 @@ pub(super) async fn plan(request: &DecompositionRequest) -> Result<DagPlan, Stri
     match LlmDecompositionStrategy::default().decompose(request).await {
         Decomposition::Planned(Expansion { plan: Some(plan), .. }) => Ok(plan),
         Decomposition::NoPlan(reasons) => Err(reasons.join("; ")),
-        Decomposition::Planned(_) | Decomposition::AlreadySatisfied => Err("the plan has no steps".to_owned()),
+        Decomposition::Planned(_) | Decomposition::AlreadySatisfied | Decomposition::Keep => {
+            Err("the plan has no steps".to_owned())
+        }
     }
 }
 

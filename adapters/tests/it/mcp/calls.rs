@@ -102,7 +102,7 @@ async fn a_server_that_cannot_start_has_done_nothing() {
     assert_snapshot!(reasons.join("\n"), @r#"
     Err(Failed("cannot start `no-such-server`: it was not found on the PATH"))
     Err(Failed("the server `s` exited with code 1 as it started"))
-    Err(TryAgain("the server `s` exited with code 75 (try again) as it started: busy"))
+    Err(TryAgain { reason: "the server `s` exited with code 75 (try again) as it started: busy", after: None })
     "#);
 }
 

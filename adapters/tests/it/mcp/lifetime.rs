@@ -1,4 +1,5 @@
-use planwright_common_spi::WorkError;
+use planwright_common_spi::{WorkError, WorkerFactory};
+use planwright_engine_api::{Capability, WorkerSpec};
 use serde_json::json;
 
 use super::{Rig, lines, none_is_left, stdio, under_shell};
@@ -40,7 +41,7 @@ async fn closing_cuts_a_start_short() {
         rig.workers.close().await;
     };
     let (outcome, ()) = tokio::join!(rig.call("echo", json!({})), close);
-    assert!(matches!(outcome, Err(WorkError::TryAgain(_))), "{outcome:?}");
+    assert!(matches!(outcome, Err(WorkError::TryAgain { .. })), "{outcome:?}");
     none_is_left(rig.folder.path()).await;
 }
 
@@ -65,4 +66,18 @@ async fn a_server_dies_with_a_driver_that_is_killed() {
     drop(driver);
     assert_eq!(lines(rig.folder.path(), "ids").len(), 3);
     none_is_left(rig.folder.path()).await;
+}
+
+#[tokio::test]
+async fn the_server_that_has_been_idle_longest_stops_when_there_are_too_many() {
+    let mut settings = stdio("");
+    settings["env"]["TENANT"] = json!("${context.tenant}");
+    let mut rig = Rig::of(json!({ "context": { "tenant": 0 }, "servers": { "s": settings } }));
+    let first = rig.process().await;
+    for tenant in 1..=33 {
+        assert!(!is_dead(&first));
+        rig.definition.context.insert("tenant".into(), tenant.into());
+        rig.workers.build(&WorkerSpec::mcp("s", "echo"), &Capability::new("echo", ""), &rig.definition).unwrap();
+    }
+    eventually("it has stopped", || is_dead(&first)).await;
 }

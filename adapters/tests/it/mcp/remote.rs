@@ -56,7 +56,7 @@ async fn how_a_request_fails_decides_the_remedy_and_spoils_no_later_call() {
         assert_eq!(rig.call("echo", json!({})).await, Ok(json!({})));
     }
     assert_snapshot!(reasons.join("\n"), @r#"
-    TryAgain("the server `s` answered HTTP 503")
+    TryAgain { reason: "the server `s` answered HTTP 503", after: None }
     Unknown("the server `s` answered HTTP 500")
     Failed("the server `s` answered HTTP 401 Unauthorized: no, Bearer [redacted]")
     Unknown("the server `s` lost its connection: connection closed before message completed")
@@ -70,7 +70,7 @@ async fn how_a_request_fails_decides_the_remedy_and_spoils_no_later_call() {
 async fn a_server_that_cannot_be_reached_has_done_nothing() {
     let (url, _port) = refusing();
     let outcome = rig(&url).call("echo", json!({})).await;
-    assert!(matches!(&outcome, Err(WorkError::TryAgain(why)) if why.contains("refused")), "{outcome:?}");
+    assert!(matches!(&outcome, Err(WorkError::TryAgain { reason: why, .. }) if why.contains("refused")), "{outcome:?}");
 
     let mut reasons = Vec::new();
     for bytes in [response(401, &["www-authenticate: Bearer"], ""), response(404, &[], ""), response(502, &[], "")] {
@@ -80,6 +80,6 @@ async fn a_server_that_cannot_be_reached_has_done_nothing() {
     assert_snapshot!(reasons.join("\n"), @r#"
     Failed("the server `s` refused access; give it a valid `Authorization` under `headers`")
     Failed("the server `s` answered HTTP 404 Not Found")
-    TryAgain("the server `s` answered HTTP 502")
+    TryAgain { reason: "the server `s` answered HTTP 502", after: None }
     "#);
 }

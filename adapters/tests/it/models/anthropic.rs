@@ -103,3 +103,11 @@ async fn an_error_inside_a_stream_is_retracted_and_tried_again() {
     assert_eq!(call(anthropic(), &request, [broken, ends("end_turn")]).await.0.unwrap().text, "The moon.");
     assert_eq!(heard(), ["The su", "Retracted", "The moon."]);
 }
+
+#[tokio::test]
+async fn it_is_told_when_one_call_is_wanted() {
+    let mut request = awkward_history();
+    request.one_call = true;
+    let sent = call(anthropic(), &request, [ends("end_turn")]).await.1.requests();
+    assert_eq!(sent[0].body["tool_choice"], json!({ "type": "auto", "disable_parallel_tool_use": true }));
+}

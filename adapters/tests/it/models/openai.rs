@@ -144,3 +144,16 @@ async fn a_server_that_refuses_to_count_a_stream_is_not_asked_to() {
     assert_eq!(heard(), ["1", "2"]);
     assert_eq!(server.sent("stream_options"), [true, false, false]);
 }
+
+#[tokio::test]
+async fn a_server_is_told_when_one_call_is_wanted_unless_it_refuses_to_be() {
+    let refusal = Answer::error(400, "Unsupported parameter: 'parallel_tool_calls'");
+    let server = Server::start([says("1"), refusal, says("2"), says("3")]).await;
+    let (model, mut request) = (model(&server.url(), json!({})), awkward_history());
+    for one_call in [false, true, true] {
+        request.one_call = one_call;
+        model.complete(&request).await.unwrap();
+    }
+    assert_eq!(server.sent("parallel_tool_calls"), [false, true, false, false]);
+    assert_eq!(server.requests()[1].body["parallel_tool_calls"], false);
+}

@@ -151,6 +151,34 @@ goals:
 
 #[test]
 #[ignore = "needs Temporal"]
+fn a_case_with_more_steps_ready_than_a_workflow_may_queue_has_the_rest_queued_later() {
+    let case = format!(
+        r#"
+name: wide
+context: {{ items: {:?} }}
+limits: {{ parallel: 2000 }}
+capabilities:
+  tick: {{ queue: gpu, worker: {{ command: [sh, -c, echo >> ticks] }} }}
+goals:
+  wide: {{ steps: [{{ do: tick, for_each: "${{context.items}}" }}] }}
+"#,
+        [0; 1_010]
+    );
+    let site = Site::new("wide", &case);
+    let _worker = site.worker("");
+    let run = site.start("run case.yaml --id c --json");
+    let pending = || site.temporal("workflow describe --workflow-id c").contains("Pending Activities: 1000");
+    eventually("the workflow runs", || site.temporal("workflow list").contains("Running"));
+    within(Duration::from_secs(120), "as many as may be are queued", pending);
+
+    let _gpu = site.worker("--queue gpu");
+    within(Duration::from_secs(400), "the ticks are done", || site.sandbox.lines("ticks").len() >= 1_010);
+    run.finish().exits(0);
+    assert_eq!(site.sandbox.lines("ticks").len(), 1_010);
+}
+
+#[test]
+#[ignore = "needs Temporal"]
 fn wrong_settings_are_named_and_nothing_is_stored() {
     let site = Site::new("settings", ORDER);
     let refusal = |arguments| site.run(arguments).exits(2).stderr;

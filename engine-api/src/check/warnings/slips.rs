@@ -40,9 +40,8 @@ impl Definition {
     /// A guard that cannot be evaluated only passes its method over, so nothing else would tell of it.
     fn misspelt_names(&self, goals: &[(Path, &Goal)], lists: &[(Path, &[Step])], warnings: &mut Vec<Problem>) {
         let steps = || lists.iter().flat_map(|(_, steps)| *steps);
-        let mut facts: HashSet<&str> = self.context.keys().map(String::as_str).collect();
-        facts.extend(self.capabilities.iter().flat_map(|capability| capability.writes()));
-        facts.extend(steps().filter_map(|step| step.save.as_deref()));
+        let mut facts = self.written_facts();
+        facts.extend(self.context.keys().map(String::as_str));
 
         let calls = goals.iter().filter_map(|(_, goal)| Some((goal.task.as_deref()?, &goal.with)));
         let mut params: HashMap<&str, HashSet<&str>> = HashMap::new();

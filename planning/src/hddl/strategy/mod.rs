@@ -99,7 +99,7 @@ impl HddlStrategy {
         };
         match answer {
             Ok(Decomposition::Planned(new)) if adaptation.is_some_and(|it| revision::keeps(&new, request, it)) => {
-                Decomposition::NoPlan(Vec::new())
+                Decomposition::Keep
             }
             Ok(decomposition) => decomposition,
             Err(NoPlan::Stopped(Bound::Memory)) => {
@@ -116,7 +116,7 @@ impl HddlStrategy {
         let hddl = hddl.ok_or_else(|| format!("`{}` has no `hddl`", request.task.name))?;
         let wired = self.library.of_goal(hddl, &request.definition).map_err(|problem| problem.to_string())?;
         let mut situation = Situation::read(wired, hddl, request)?;
-        let failures = revision::failures(request, adaptation);
+        let failures = crate::past::failures(request, adaptation);
         let completed = adaptation.iter().flat_map(|adaptation| &adaptation.completed).map(|done| done.step.clone());
         Ok(Job {
             hindrances: revision::restrict(&mut situation, &request.goal, &failures),

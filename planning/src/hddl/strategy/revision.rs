@@ -3,37 +3,11 @@
 use std::collections::HashMap;
 
 use planwright_common_spi::DecompositionRequest;
-use planwright_engine_api::{
-    AdaptationCause, AdaptationContext, Context, Expansion, Goal, PlanNode, StepError, StepId,
-};
+use planwright_engine_api::{AdaptationContext, Context, Expansion, Goal, PlanNode};
 use serde_json::Value;
 
 use super::situation::Situation;
-
-/// A call that went wrong.
-pub(super) struct Failure<'a> {
-    pub(super) step: Option<&'a StepId>,
-    capability: &'a str,
-    input: &'a Value,
-    error: &'a StepError,
-}
-
-/// The cause counts too, for a caller who revises with nothing but an [`AdaptationContext`].
-pub(super) fn failures<'a>(
-    request: &'a DecompositionRequest,
-    adaptation: Option<&'a AdaptationContext>,
-) -> Vec<Failure<'a>> {
-    let (step, action) = match adaptation.map(|adaptation| &adaptation.cause) {
-        Some(AdaptationCause::StepFailed(failure)) if !request.failures.contains(failure) => (Some(failure), None),
-        Some(AdaptationCause::ActionFailed(failure)) => (None, Some(failure)),
-        _ => (None, None),
-    };
-    let steps = request.failures.iter().chain(step);
-    steps
-        .map(|it| Failure { step: Some(&it.step), capability: &it.target, input: &it.input, error: &it.error })
-        .chain(action.map(|it| Failure { step: None, capability: &it.capability, input: &it.input, error: &it.error }))
-        .collect()
-}
+use crate::past::Failure;
 
 /// Forbids the actions that the goal may not use and the calls that have failed, and says in words which those are.
 ///
@@ -49,9 +23,7 @@ pub(super) fn restrict(situation: &mut Situation, goal: &Goal, failures: &[Failu
             hindrances.push(format!("`{name}` was left out, since the goal may not use `{capability}`"));
             continue;
         }
-        for Failure { input, .. } in
-            failures.iter().filter(|it| *capability == it.capability && it.error.unmet.is_none())
-        {
+        for Failure { input, .. } in failures.iter().filter(|it| *capability == it.capability && it.is_to_blame()) {
             let parameters = actions[action].parameters.iter();
             let names: Option<Vec<&str>> = parameters.map(|parameter| input.get(&*parameter.name)?.as_str()).collect();
             let call = match names {

@@ -71,7 +71,7 @@ async fn a_step_whose_need_was_unmet_is_planned_again_under_a_new_id() {
 async fn a_plan_that_is_still_what_it_would_do_is_kept() {
     for done in 0..=2 {
         let tasks = json!([["visit", "v1", "mill"]]);
-        assert_eq!(revise(tasks, done, json!({}), reflection()).await, Decomposition::NoPlan(Vec::new()));
+        assert_eq!(revise(tasks, done, json!({}), reflection()).await, Decomposition::Keep);
     }
 }
 

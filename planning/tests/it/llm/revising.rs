@@ -74,8 +74,7 @@ async fn after_a_setback_these_answers_go_back() {
 #[tokio::test]
 async fn after_a_completed_step_the_rest_may_be_kept_changed_or_dropped() {
     let changed = json!([{ "do": "tell-all" }]);
-    for (answer, expected) in [(the_rest(), "no plan: "), (changed, "tell-all=tell-all{}[]"), (json!([]), "satisfied")]
-    {
+    for (answer, expected) in [(the_rest(), "kept"), (changed, "tell-all=tell-all{}[]"), (json!([]), "satisfied")] {
         let (outcome, asked) = revise(AdaptationCause::StepCompleted(found()), answering([answer])).await;
         assert_eq!(outcome, expected);
         insta::allow_duplicates!(insta::assert_snapshot!("review", last_words(&asked[0])));

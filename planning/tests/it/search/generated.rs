@@ -129,6 +129,7 @@ proptest! {
         let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
         let found = match runtime.block_on(SearchStrategy::default().decompose(&request)) {
             Decomposition::AlreadySatisfied => Some((0, 0)),
+            Decomposition::Keep => unreachable!("there is no plan to keep"),
             Decomposition::NoPlan(reasons) => {
                 prop_assert!(!reasons.is_empty());
                 None

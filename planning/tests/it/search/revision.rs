@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use planwright_common_spi::{Decomposition, DecompositionRequest, DecompositionStrategy, PlanRevisionStrategy};
 use planwright_engine_api::{
-    AdaptationCause, AdaptationContext, DagPlan, FinishedStep, GoalUnmet, PlanNode, StepError, StepFailure,
+    AdaptationCause, AdaptationContext, DagPlan, Fact, FinishedStep, GoalUnmet, PlanNode, StepError, StepFailure,
 };
 use planwright_planning::SearchStrategy;
 use serde_json::{Value, json};
@@ -117,8 +117,19 @@ async fn after_a_completed_step_the_plan_is_kept_unless_the_facts_call_for_anoth
     let cause = AdaptationCause::StepCompleted(done("add", json!({})));
     let adaptation = AdaptationContext::new(Arc::clone(&request.goal), first.plan.unwrap(), cause)
         .completed(vec![done("add", json!({}))]);
-    for (n, expected) in [(1, "no plan: "), (2, "add-2"), (3, "satisfied")] {
+    for (n, expected) in [(1, "kept"), (2, "add-2"), (3, "satisfied")] {
         request.context.insert("n", json!(n));
         assert_eq!(graph(&SearchStrategy::default().revise(&request, &adaptation).await), expected);
+    }
+}
+
+#[tokio::test]
+async fn an_action_that_failed_only_for_what_it_needs_may_be_planned_again() {
+    let request = request(case(json!({}), json!({ "open": { "effects": { "in": true } } }), "context['in']"));
+    for (unmet, is_planned) in [(None, false), (Some(Fact::new("unlocked", [""; 0])), true)] {
+        let mut error = StepError::failed("it is locked");
+        error.unmet = unmet.map(Arc::new);
+        let cause = AdaptationCause::StepFailed(StepFailure::new("open", "open", error));
+        assert_eq!(matches!(revise(&request, cause).await, Decomposition::Planned(_)), is_planned);
     }
 }

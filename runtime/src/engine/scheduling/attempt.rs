@@ -162,7 +162,7 @@ impl Taker<'_> {
         self.look(|state| match state.takers(self.ticket) {
             None => Standing::Over,
             Some(takers) if is_contested || takers.iter().any(|token| *token != self.token) => Standing::Contested,
-            Some(_) if is_cancelled || state.is_halted(self.ticket.item) => Standing::Unwanted,
+            Some(_) if is_cancelled || state.must_not_begin(self.ticket.item) => Standing::Unwanted,
             Some(_) => Standing::Open,
         })
         .await
@@ -205,7 +205,10 @@ impl Taker<'_> {
                 () = tokio::time::sleep(CHECKING) => {}
                 () = self.link.stopped(), if !cancellation.is_cancelled() => cancellation.cancel(),
             }
-            match self.look(|state| (state.wants(self.ticket), state.has_halted() && state.is_halted(item))).await {
+            match self
+                .look(|state| (state.wants(self.ticket), state.case_has_halted() && state.must_not_begin(item)))
+                .await
+            {
                 Ok((false, _)) => return,
                 Ok((_, true)) => cancellation.cancel(),
                 Ok(_) | Err(_) => {}

@@ -79,13 +79,12 @@ impl Executor {
                 let again_in =
                     if is_idle { state.next_timer().map(|at| at.since(now())) } else { Some(Duration::ZERO) };
                 let is_over = !state.is_handed_over() || is_idle && state.status().has_ended();
-                let halted: Vec<_> = state.tickets(0).into_iter().filter(|it| state.is_halted(it.item)).collect();
                 let tickets = if is_over { Vec::new() } else { state.tickets(after) };
-                (Advanced { status: state.status(), tickets, again_in, is_over }, halted)
+                (Advanced { status: state.status(), tickets, again_in, is_over }, state.unwanted_tickets())
             };
-            let (advanced, halted) = engine.0.recent.look(&*engine.0.journal, case, look).await?;
+            let (advanced, unwanted) = engine.0.recent.look(&*engine.0.journal, case, look).await?;
             let has_news = is_idle || advanced.is_over || !advanced.tickets.is_empty();
-            if has_news && (advanced.is_over || !engine.withdraw_any(&halted).await?) {
+            if has_news && (advanced.is_over || !engine.withdraw_any(&unwanted).await?) {
                 return Ok(advanced);
             }
         }

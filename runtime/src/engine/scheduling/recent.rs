@@ -1,13 +1,13 @@
 //! The states of the cases that were looked at last. Each step of a scheduled case needs the state in two processes, and
 //! to replay the case each time would make a step cost as much as all those before it.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use indexmap::IndexMap;
 use planwright_common_spi::{Journal, JournalError};
 use planwright_engine_api::CaseId;
 
-use crate::{kernel::State, record};
+use crate::{kernel::State, lock::lock, record};
 
 const CAPACITY: usize = 512;
 
@@ -47,7 +47,7 @@ impl Recent {
     }
 
     fn slot(&self, case: &CaseId) -> Slot {
-        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = lock(&self.0);
         let slot = slots.shift_remove(case).unwrap_or_default();
         if slots.len() == CAPACITY {
             slots.shift_remove_index(0);

@@ -12,7 +12,7 @@ impl State {
         let on_thinking = if mind.plans.is_empty() { include_str!("notes.txt") } else { include_str!("thinking.txt") };
         let system = format!("{}\n\n{}{on_thinking}", mind.character(), include_str!("tick.txt"));
 
-        let step = (!self[item].is_goal()).then(|| self.question(item));
+        let step = (!self[item].is_root()).then(|| self.question(item));
         let mut lines = vec![mind.briefing(step.as_deref().unwrap_or(&mind.thinking))];
         lines.extend(agent.last.as_ref().map(|last| format!("Last turn: {}", last.text)));
         let ask = match step {

@@ -135,7 +135,7 @@ fn within_revisions(state: &State, question: &Question) -> Result<(), StepError>
 
 /// Loops, and tasks that are decomposed as they run, can multiply. The case of an agent that ticks grows for ever.
 fn within_steps(state: &State, item: ItemId, more: usize) -> Result<(), StepError> {
-    let earlier = if state.agent_of(item).ticks() { 0 } else { state.items.len() - state.goals.len() };
+    let earlier = if state.agent_of(item).ticks() { 0 } else { state.steps };
     Excess::of_steps(earlier + more).map_or(Ok(()), |excess| Err(StepError::failed(format_args!("the case {excess}"))))
 }
 

@@ -42,11 +42,11 @@ pub(super) fn dispatch(state: &State, question: &Question, verdict: Verdict, now
         Proposal::Heed(Suggestion::Calls { thinking, calls, .. }) => {
             Event::TurnTaken { item, thinking, calls: calls.into() }
         }
-        Proposal::Heed(Suggestion::Answer(thinking)) if state[item].is_goal() && state.takes_ticks(item) => {
+        Proposal::Heed(Suggestion::Answer(thinking)) if state[item].is_root() && state.takes_ticks(item) => {
             Event::TurnPassed { item, thinking, reason: None }
         }
         Proposal::Heed(Suggestion::Answer(text)) => match Arc::new(Value::String(text)) {
-            output if state[item].is_goal() => Event::GoalAchieved { item, output },
+            output if state[item].is_root() => Event::GoalAchieved { item, output },
             output => outcome::completed(state, item, output),
         },
         unknown @ (Proposal::Heed(_) | Proposal::Rethink(_) | Proposal::Escalate) => {
@@ -117,7 +117,7 @@ fn enter(state: &State, item: ItemId, params: Arc<Value>) -> Vec<Event> {
     let assumptions = state[item].expansion().into_iter().flat_map(|expansion| &expansion.assumes);
     let wrong = assumptions.into_iter().find(|assumption| !assumption.stands(&scope));
     let discarded = wrong.map(|assumption| Event::PlanDiscarded { item, guard: assumption.when.clone() });
-    let started = match state[item].is_goal() {
+    let started = match state[item].is_root() {
         true => Event::GoalStarted { item },
         false => Event::StepStarted { item, input: Some(params) },
     };

@@ -108,7 +108,7 @@ pub(super) fn unplanned(state: &State, item: ItemId, reason: String) -> Event {
     let waited = goal.stuck_since.map_or(0, |since| agent.now() - since);
     let has_hope =
         goal.goal.standing || state.spending.went_unanswered(item) || waited < agent.descriptor.effective_patience();
-    match state[item].is_goal() && agent.ticks() && has_hope {
+    match state[item].is_root() && agent.ticks() && has_hope {
         true => Event::GoalResting { item, reason },
         false => Event::PlanningFailed { item, reason },
     }

@@ -7,7 +7,7 @@ use planwright_engine_api::{ErrorKind, StepError, Timestamp};
 
 use super::outcome;
 use crate::kernel::{
-    Answer, Cancel, Event, ExternalSignal, ItemId, Message, Refusal, Reply, ReplyKind, State, narrate::attribution,
+    Answer, Cancel, Event, ExternalSignal, ItemId, Message, Refusal, Reply, ReplyKind, State, phrases::attribution,
     state::Phase,
 };
 

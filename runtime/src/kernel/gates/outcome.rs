@@ -11,12 +11,14 @@ use serde_json::{Map, Value};
 
 use crate::kernel::{
     Event, ItemId, Moment, Outcome, State,
-    narrate::attribution,
+    phrases::attribution,
     state::{Kind, Role},
 };
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+/// The longest wait that a worker may ask for. A driver sleeps through it, and does not let the case go.
+const LONGEST_WAIT_ASKED: Duration = Duration::from_secs(60);
 
 pub(super) fn attempt_ended(state: &State, item: ItemId, outcome: Outcome, moment: Moment) -> Event {
     let Some(capability) = state.capability(item) else {
@@ -34,7 +36,12 @@ pub(super) fn attempt_ended(state: &State, item: ItemId, outcome: Outcome, momen
     let timed_out = |words: Option<String>| {
         format!("it timed out after {}{}", capability.effective_timeout(), attribution(None, words.as_deref()))
     };
-    let again = |kind, reason, unsure| retry(state, item, capability, StepError::new(kind, reason), unsure, moment);
+    let asked = match &outcome {
+        Outcome::Error(WorkError::TryAgain { after: Some(wait), .. }) => *wait,
+        _ => Duration::ZERO,
+    };
+    let again =
+        |kind, reason, unsure| retry(state, item, capability, StepError::new(kind, reason), unsure, asked, moment);
     let interrupted = match state.is_queued(item) {
         true => "the process that had taken it stopped, or was lost, while it was running",
         false => "its driver was lost while it was running",
@@ -48,7 +55,7 @@ pub(super) fn attempt_ended(state: &State, item: ItemId, outcome: Outcome, momen
     match (outcome, capability.is_repeatable()) {
         (Outcome::Done(output), _) => worked(state, item, output),
         (Outcome::Error(WorkError::Failed(reason)), _) => failed(state, item, StepError::failed(reason)),
-        (Outcome::Error(WorkError::TryAgain(reason)), _) => again(ErrorKind::Failed, reason, false),
+        (Outcome::Error(WorkError::TryAgain { reason, .. }), _) => again(ErrorKind::Failed, reason, false),
         (Outcome::Error(WorkError::Unknown(reason)), true) => again(ErrorKind::Failed, reason, writes),
         (Outcome::Error(WorkError::Unknown(reason)), false) => in_doubt(reason),
         (Outcome::TimedOut(words), true) => again(ErrorKind::Timeout, timed_out(words), writes),
@@ -74,7 +81,7 @@ fn cause_to_reroute(
     let is_harmless = capability.is_repeatable() && !state.is_write(item);
     match outcome {
         _ if action.unsure || action.used + 1 >= capability.effective_attempts() => None,
-        Outcome::Error(WorkError::TryAgain(reason)) => Some(reason.clone()),
+        Outcome::Error(WorkError::TryAgain { reason, .. }) => Some(reason.clone()),
         Outcome::Error(WorkError::Failed(reason)) => capability.is_repeatable().then(|| reason.clone()),
         Outcome::Error(WorkError::Unknown(reason)) => is_harmless.then(|| reason.clone()),
         Outcome::TimedOut(words) => is_harmless.then(|| timed_out(words.clone())),
@@ -89,6 +96,7 @@ fn retry(
     capability: &Capability,
     mut error: StepError,
     unsure: bool,
+    asked: Duration,
     moment: Moment,
 ) -> Event {
     let used = state[item].action.used + 1;
@@ -101,7 +109,7 @@ fn retry(
     let backoff = FIRST_BACKOFF.saturating_mul(1 << (used - 1).min(16)).mul_f64(spread).min(LONGEST_BACKOFF);
     Event::RetryScheduled {
         item,
-        until: moment.at + backoff,
+        until: moment.at + backoff.max(asked.min(LONGEST_WAIT_ASKED)),
         reason: error.message,
         counted: true,
         unsure,

@@ -129,6 +129,8 @@ fn plan(voter: Option<ModelName>, Decomposed { decomposition, strategy, passed_o
     let vote = match decomposition {
         Decomposition::Planned(expansion) => Vote::For(Suggestion::plan(strategy, expansion)),
         Decomposition::AlreadySatisfied => Vote::For(Suggestion::plan(strategy, Arc::default())),
+        // With no setback, no proposal is what keeps a plan.
+        Decomposition::Keep => Vote::Void(String::new()),
         Decomposition::NoPlan(reasons) => Vote::Void(reasons.join("; ")),
     };
     Heard { voter, vote, passed_over }
@@ -159,7 +161,7 @@ fn perceive_due(state: &State, due: Due, moment: Moment, depth: u32) -> Percepti
     let limit = state.definition.limits.depth;
     match due {
         Due::Unplanned(item) if depth > limit => {
-            let whose = if state[item].is_goal() {
+            let whose = if state[item].is_root() {
                 state.goal_of(item).goal.name.to_string()
             } else {
                 format!("step `{}`", state.full_id(item))
@@ -182,7 +184,7 @@ fn perceive_due(state: &State, due: Due, moment: Moment, depth: u32) -> Percepti
         Due::Reflection(agent) => fact(Event::ReflectionBegan { agent: state[agent].descriptor.name.clone() }),
         Due::Ready(item) => Perception::Question(Question { item, topic: Topic::Step }),
         Due::Unplanned(item) => next(item, open_cause(state, item).or_else(|| new_cause(state, item)), None),
-        Due::Finished(item) if state[item].is_goal() => finish::goal(state, item)
+        Due::Finished(item) if state[item].is_root() => finish::goal(state, item)
             .map_or_else(|unmet| next(item, Some(AdaptationCause::GoalUnmet(unmet)), None), fact),
         Due::Finished(item) => fact(finish::step(state, item, moment.at)),
         Due::Stranded(item) if state[item].action.unsure && state.counts_for_undo(item) => {
@@ -200,7 +202,7 @@ fn perceive_due(state: &State, due: Due, moment: Moment, depth: u32) -> Percepti
 
 /// Asked before a goal is planned, and again before it starts, since it may have had to wait for others.
 fn is_achieved_unstarted(state: &State, item: ItemId) -> bool {
-    let achieved = state.goal_of(item).goal.achieved.as_ref().filter(|_| state[item].is_goal());
+    let achieved = state.goal_of(item).goal.achieved.as_ref().filter(|_| state[item].is_root());
     state[item].phase == Phase::Pending
         && achieved.is_some_and(|achieved| achieved.holds(state.facts_at(item)) == Ok(true))
 }

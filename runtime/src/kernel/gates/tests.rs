@@ -143,7 +143,7 @@ mod perceiving {
         let error = |make: fn(String) -> WorkError| Outcome::Error(make(String::new()));
         for (outcome, write, read) in [
             (error(WorkError::Failed), "step_failed", "step_failed"),
-            (error(WorkError::TryAgain), "retry_scheduled", "retry_scheduled"),
+            (error(WorkError::try_again), "retry_scheduled", "retry_scheduled"),
             (error(WorkError::Unknown), "step_in_doubt", "retry_scheduled"),
             (Outcome::TimedOut(None), "step_in_doubt", "retry_scheduled"),
             (Outcome::Interrupted, "step_in_doubt", "retry_scheduled"),

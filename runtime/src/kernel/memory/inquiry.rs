@@ -18,7 +18,7 @@ const PRECEDENTS: usize = 8;
 impl State {
     /// The request that a root makes before it is first planned or takes a turn, unless it has nothing to ask.
     pub(in crate::kernel) fn first_recall(&self, root: ItemId) -> Option<Event> {
-        if !self[root].is_goal() || self.recollection(root).is_some() {
+        if !self[root].is_root() || self.recollection(root).is_some() {
             return None;
         }
         let cue = self.agent_of(root).descriptor.memory.lasting.then(|| self.cue(root));
@@ -46,7 +46,7 @@ impl State {
         let cue = self.learning.asked.get(&item).and_then(Option::as_deref);
         let mut all =
             Vec::from_iter(cue.map(|cue| search(NoteKind::Memory, cue, self.agent_of(item).descriptor.memory.clone())));
-        if !self[item].is_goal() {
+        if !self[item].is_root() {
             all.extend(self.inquiries_on_workers(item));
             return all;
         }
@@ -73,7 +73,7 @@ impl State {
             (precedent.id, precedent.standing) = (note.id.clone(), note.importance);
             Some(precedent)
         });
-        let profile = of_kind(NoteKind::Profile).filter(|_| self[item].is_goal()).find_map(read_profile);
+        let profile = of_kind(NoteKind::Profile).filter(|_| self[item].is_root()).find_map(read_profile);
         Recollection {
             memories: of_kind(NoteKind::Memory).cloned().collect(),
             precedents: precedents.take(PRECEDENTS).collect(),

@@ -16,7 +16,8 @@ use super::{
 use crate::kernel::{
     ItemId, State, Vote,
     gates::foresee,
-    state::{GoalState, Kind, Phase, Role, Sort},
+    phrases::shown_input,
+    state::{GoalState, Kind, Phase, Role},
 };
 
 /// Why a report is made.
@@ -50,7 +51,7 @@ impl State {
         reviewed.context = self.context.to_map();
         for goal in &self.goals {
             for id in [goal.root].into_iter().chain(self.descendants(goal.root)) {
-                let needless = (self[id].is_goal() && self[id].phase == Phase::Completed).then(Expansion::default);
+                let needless = (self[id].is_root() && self[id].phase == Phase::Completed).then(Expansion::default);
                 let Some(expansion) = self[id].expansion().map(|it| Expansion::clone(it)).or(needless) else {
                     continue;
                 };
@@ -64,30 +65,14 @@ impl State {
         reviewed
     }
 
-    /// Each failed goal and each unanswered message with its reason, if there are any.
-    pub(in crate::kernel) fn failures(&self) -> Option<String> {
-        let failure = |(index, goal): (usize, &GoalState)| {
-            let (name, error) = (&goal.goal.name, self[goal.root].error.as_ref()?);
-            match goal.sort {
-                Sort::Goal => Some(format!("goal `{name}`: {error}")),
-                Sort::Message(_) => (index >= self.reopened_at).then(|| format!("{name}: {error}")),
-                Sort::Reflection(_) | Sort::Improvising => None,
-            }
-        };
-        self.goals.iter().enumerate().filter_map(failure).reduce(|all, next| format!("{all}; {next}"))
-    }
-
     /// What the case needs from the outside, oldest step first.
     pub fn waiting(&self) -> Vec<Waiting> {
-        let mut items: Vec<ItemId> = self.requests.values().copied().collect();
-        items.sort_unstable();
-        items.dedup();
-        items.into_iter().filter_map(|item| self.request_of(item)).collect()
+        self.asking.iter().filter_map(|&item| self.request_of(item)).collect()
     }
 
     /// A goal's own steps are a method only inside the planner.
     pub(in crate::kernel) fn method(&self, task: ItemId) -> Option<MethodName> {
-        let own_steps = self[task].is_goal() && self.goal_of(task).goal.steps.is_some();
+        let own_steps = self[task].is_root() && self.goal_of(task).goal.steps.is_some();
         self[task].expansion()?.method.clone().filter(|_| !own_steps)
     }
 
@@ -304,7 +289,7 @@ impl State {
 fn shown(suggestion: &Suggestion) -> Value {
     match suggestion {
         Suggestion::Plan { expansion, .. } => {
-            let step = |node: &PlanNode| json!({ "id": node.id, "do": node.target(), "with": node.with, "after": node.after, "for_each": node.flow().for_each });
+            let step = |node: &PlanNode| json!({ "id": node.id, "do": node.target(), "with": shown_input(node), "after": node.after, "for_each": node.flow().for_each });
             json!({ "steps": Value::from_iter(expansion.nodes().iter().map(step)) })
         }
         Suggestion::Calls { calls, .. } => {

@@ -160,8 +160,8 @@ impl State {
             true => self.paced(item, self.need(item)),
             false => self.need(item),
         });
-        self.unfile(item);
-        self.item_mut(item).need = need;
+        self[item].need.into_iter().for_each(|old| self.file(item, old, false));
+        (self.item_mut(item).need, self.item_mut(item).filed_as) = (need, self.goal_of(item).urgency);
         need.into_iter().for_each(|need| self.file(item, need, true));
         if self[owner].ticks() {
             self.count_out(item);
@@ -176,13 +176,8 @@ impl State {
         }
     }
 
-    /// An item is filed by its goal's urgency, so this must come before any change to that.
-    pub(super) fn unfile(&mut self, item: ItemId) {
-        self.item_mut(item).need.take().into_iter().for_each(|need| self.file(item, need, false));
-    }
-
     fn file(&mut self, item: ItemId, need: Need, present: bool) {
-        let (rank, agenda) = ((Reverse(self.goal_of(item).urgency), item), &mut self.agenda);
+        let (rank, agenda) = ((Reverse(self[item].filed_as), item), &mut self.agenda);
         match need {
             Need::Now(_) => put(&mut agenda.now, rank, present),
             Need::Queued(concern, _) => self.queue(item, concern, present),
@@ -258,7 +253,7 @@ impl State {
     fn task_need(&self, id: ItemId, task: &Task) -> Option<Need> {
         let (item, goal) = (&self[id], self.goal_of(id));
         let once_idle = |due| (task.open == 0).then_some(Need::Now(due));
-        if item.is_goal() && goal.failing.is_some() && !goal.undoable.is_empty() {
+        if item.is_root() && goal.failing.is_some() && !goal.undoable.is_empty() {
             // An undo that waits to be settled does not hold up the others.
             let passed = |undo: ItemId| self[undo].phase.has_ended() || matches!(self[undo].phase, Phase::InDoubt(_));
             return goal.undoing.map_or(task.open == 0, passed).then_some(Need::Now(Due::Finished));

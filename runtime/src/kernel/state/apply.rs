@@ -1,4 +1,4 @@
-//! What each event means. This is as much a part of the stored format as the events are, so it decides nothing.
+//! What each event means. This is as much a part of the stored format as the events are, so a change here must keep old cases whole.
 
 use std::{fmt::Display, sync::Arc};
 
@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::{
     Agent, Failing, Kind, Offer, Original, Phase, Planning, Queued, Request, Role, State, Task, task::Referral,
 };
-use crate::kernel::{Event, ItemId, ReplyKind, Usage, narrate::attribution};
+use crate::kernel::{Event, ItemId, ReplyKind, Usage, phrases::attribution};
 
 /// An event that cannot follow those before it, which means that the journal is damaged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -87,7 +87,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         }
         Event::PlanAdopted { item, strategy, passed_over: _, revision, writes, expansion } => {
             state.holder(*item)?;
-            let (is_goal, goal) = (state[*item].is_goal(), state[*item].goal);
+            let (is_goal, goal) = (state[*item].is_root(), state[*item].goal);
             let goal = &mut state.goals[goal];
             goal.writes.extend(writes.iter().cloned());
             goal.revision = revision.unwrap_or(goal.revision);
@@ -112,7 +112,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
             }
             state.refresh_children(*item);
         }
-        Event::PlanningFailed { item, reason } => state.spend(*item, reason)?,
+        Event::PlanningFailed { item, reason } => state.exhaust(*item, reason)?,
         Event::TurnRequested { item } => {
             state.holder(*item)?.planning = Planning::Asked(None);
             state.close_round(*item);
@@ -133,7 +133,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         Event::ModelFailed { item, call, reason: _ } => state.spending.failed(*item, call),
         Event::ModelAnswered { item, call, reply, cost } => {
             state.spending.answered(*item, call, reply);
-            state.goal_mut(*item).cost_a_call |= state[*item].is_goal();
+            state.goal_mut(*item).cost_a_call |= state[*item].is_root();
             let usage = Usage { model_calls: 1, tokens: reply.tokens.total(), cost: *cost };
             state.spending.spend(usage, &state.definition.limits, at);
         }
@@ -277,7 +277,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         Event::StepCancelled { item } => state.drop_tree(*item, Phase::Cancelled, Phase::Cancelled),
 
         Event::RequestAnswered { item, reply, request: _, by, reason } => {
-            state.note_author(*item, *reply, by.as_ref());
+            state.take_approval(*item, *reply, by.as_ref());
             state.answer(*item, *reply, &attribution(by.as_deref(), reason.as_deref()));
         }
         Event::SignalReceived { name, data, key } => {
@@ -316,6 +316,7 @@ pub fn apply(state: &mut State, event: &Event, at: Timestamp) -> Result<(), Inco
         Some((item, ..)) => state.refresh(item),
         None => {}
     }
+    state.just_ended.iter().for_each(|item| _ = state.asking.remove(item));
     Ok(())
 }
 
@@ -350,7 +351,8 @@ impl State {
         item.input = input.cloned().or(item.input.take());
     }
 
-    fn spend(&mut self, id: ItemId, reason: &str) -> Result<(), Inconsistent> {
+    /// There is no further plan or turn for an item.
+    fn exhaust(&mut self, id: ItemId, reason: &str) -> Result<(), Inconsistent> {
         let trouble = self.holder(id)?.trouble;
         self.task(id).went_unanswered = self.spending.went_unanswered(id);
         self.close_question(id, Planning::Spent(reason.to_owned()));
@@ -407,11 +409,12 @@ impl State {
 
     fn open_request(&mut self, item: ItemId, id: &RequestId, reason: &str) -> Request {
         self.requests.insert(id.clone(), item);
+        self.asking.insert(item);
         Request { id: id.clone(), reason: reason.to_owned(), ..Request::default() }
     }
 
     fn root(&self, item: ItemId) -> Result<ItemId, Inconsistent> {
-        let is_goal = self[item].is_goal() && self.goal_of(item).is_goal();
+        let is_goal = self[item].is_root() && self.goal_of(item).is_goal();
         is_goal.then_some(item).ok_or_else(|| Inconsistent(format!("item {item} is no goal")))
     }
 

@@ -89,6 +89,23 @@ impl GoalState {
 }
 
 impl State {
+    /// Each failed goal and each unanswered message with its reason. With any, the case fails.
+    pub(in crate::kernel) fn failures(&self) -> Option<String> {
+        let failure = |(index, goal): (usize, &GoalState)| {
+            let (name, error) = (&goal.goal.name, self[goal.root].error.as_ref()?);
+            match goal.sort {
+                Sort::Goal => Some(format!("goal `{name}`: {error}")),
+                Sort::Message(_) => (index >= self.reopened_at).then(|| format!("{name}: {error}")),
+                Sort::Reflection(_) | Sort::Improvising => None,
+            }
+        };
+        self.goals.iter().enumerate().filter_map(failure).reduce(|all, next| format!("{all}; {next}"))
+    }
+
+    pub(in crate::kernel) fn has_had_message(&self, key: &str) -> bool {
+        self.roots.message_keys.contains(key)
+    }
+
     pub(super) fn adopt_goal(
         &mut self,
         agent: &AgentName,
@@ -121,7 +138,6 @@ impl State {
 
     /// The goal keeps its tree; and its plan too, unless that was made for another task.
     pub(super) fn revise_goal(&mut self, root: ItemId, goal: &Goal, params: &Arc<Value>) {
-        [root].into_iter().chain(self.descendants(root)).for_each(|item| self.unfile(item));
         let (index, old) = (self[root].goal, self.goal_of(root));
         let (owner, name) = (old.owner, old.goal.name.clone());
         self.unrank(root);
@@ -146,7 +162,6 @@ impl State {
     pub(super) fn reorder_goals(&mut self, owner: AgentId) {
         let open = self.goals.iter().filter(|goal| goal.owner == owner && !self[goal.root].phase.has_ended());
         for root in open.map(|goal| goal.root).collect::<Vec<_>>() {
-            [root].into_iter().chain(self.descendants(root)).for_each(|item| self.unfile(item));
             self.goal_mut(root).urgency = self[owner].descriptor.urgency(&self.goal_of(root).goal);
             self.refresh_tree(root);
         }
@@ -196,6 +211,7 @@ impl State {
             (self.halt, self.reopened_at, self.opened) = (None, self.goals.len(), self.latest);
         }
         self.roots.messages += 1;
+        self.roots.message_keys.extend(key.cloned());
         let goal = Goal::new(format!("message {}", self.roots.messages), text);
         let previous = self.roots.last_message.insert(agent.clone(), self.goals.len());
         self.add_root(owner, Sort::Message(MessageState { previous, key: key.cloned() }), goal.into(), Arc::default());

@@ -36,7 +36,7 @@ impl State {
     pub(super) fn take_turn(&mut self, id: ItemId, thinking: &str, calls: &Arc<[Call]>) -> Result<(), Inconsistent> {
         let mut flow = Flow::default();
         flow.catch = vec![ErrorKind::Failed, ErrorKind::Timeout, ErrorKind::Denied];
-        flow.catch.extend(self[id].is_goal().then_some(ErrorKind::Rejected));
+        flow.catch.extend(self[id].is_root().then_some(ErrorKind::Rejected));
         let nodes = calls.iter().zip(self[id].children().len() + 1..).map(|(call, number)| {
             let mut node = PlanNode::leaf(format!("{}-{number}", call.capability.as_tool()), &call.capability);
             let input = call.input.as_object().into_iter().flatten();
@@ -116,8 +116,7 @@ impl State {
             .and_then(|_| self[step].node().undoing(&self.definition));
         let node = node.ok_or_else(|| Inconsistent::new(format_args!("item {step} is not the next to be undone")))?;
         let plan = DagPlan::from_nodes(vec![node]).map_err(Inconsistent::new)?;
-        let undo = ItemId(self.items.len());
-        self.items.push(Item { keeper: Some(root), ..self[step].child(step, Role::Undo, plan, 0) });
+        let undo = self.add_item(Item { keeper: Some(root), ..self[step].child(step, Role::Undo, plan, 0) });
         self.item_mut(step).undo = Some(undo);
         self.goals[goal].undoing = Some(undo);
         self.task(root).open += 1;
@@ -146,11 +145,17 @@ impl State {
     }
 
     fn add_child(&mut self, id: ItemId, child: Item) {
-        let new = ItemId(self.items.len());
-        self.items.push(child);
+        let new = self.add_item(child);
         let task = self.task(id);
         task.children.push(new);
         task.open += 1;
         self.refresh(new);
+    }
+
+    fn add_item(&mut self, item: Item) -> ItemId {
+        let new = ItemId(self.items.len());
+        self.items.push(item);
+        self.steps += usize::from(!self.agent_of(new).ticks());
+        new
     }
 }

@@ -14,7 +14,7 @@
 
 use std::sync::Arc;
 
-use planwright_engine_api::{DagPlan, Expansion, PlanNode, Quorum, RequestId, StepError, TaskNode, Timestamp};
+use planwright_engine_api::{DagPlan, Expansion, PlanNode, Quorum, RequestId, StepError, TaskNode, Timestamp, Urgency};
 use serde_json::Value;
 
 use super::{Clearance, Offer, Planning, Task, agenda::Need};
@@ -61,6 +61,8 @@ pub struct Item {
     pub(super) replaced: bool,
     /// Where the agenda has it.
     pub(super) need: Option<Need>,
+    /// The urgency under which it was filed there. Its goal's may have changed since.
+    pub(super) filed_as: Urgency,
 }
 
 /// How an item gets its work done.
@@ -223,6 +225,7 @@ impl Item {
             keeper: None,
             replaced: false,
             need: None,
+            filed_as: Urgency::default(),
         }
     }
 
@@ -230,8 +233,8 @@ impl Item {
         &self.plan.nodes()[self.position]
     }
 
-    /// Whether it is a goal or a message.
-    pub(in crate::kernel) fn is_goal(&self) -> bool {
+    /// Whether it is a goal, a message or whatever else has no item around it.
+    pub(in crate::kernel) fn is_root(&self) -> bool {
         self.parent.is_none()
     }
 

@@ -76,7 +76,7 @@ impl State {
         if !self.learning.asked.is_empty() {
             self.learning.asked.remove(&item);
         }
-        if !self.learning.known.is_empty() && !self[item].is_goal() {
+        if !self.learning.known.is_empty() && !self[item].is_root() {
             self.learning.known.remove(&item);
         }
     }

@@ -19,6 +19,8 @@ mod signals;
 mod spending;
 mod staffing;
 mod task;
+#[cfg(test)]
+mod tests;
 mod undo;
 
 use std::{
@@ -61,6 +63,10 @@ pub struct State {
     pub(super) items: Vec<Item>,
     /// Every request that was ever made, with its step.
     pub(super) requests: HashMap<RequestId, ItemId>,
+    /// The items that have made a request, and have not ended.
+    pub(super) asking: BTreeSet<ItemId>,
+    /// How many of the items are steps of agents that do not tick.
+    pub(super) steps: usize,
     pub(super) signals: Signals,
     pub(super) spending: Spending,
     pub(super) learning: Learning,
@@ -175,7 +181,7 @@ impl State {
         if self[item].depth == 1 && self[item].role == Role::Step {
             return self[item].node().id.clone();
         }
-        let steps = self.lineage(item).map(|step| &self[step]).filter(|step| !step.is_goal());
+        let steps = self.lineage(item).map(|step| &self[step]).filter(|step| !step.is_root());
         let mut ids: Vec<String> = steps
             .map(|step| match step.role {
                 Role::Pass(index) => index.to_string(),

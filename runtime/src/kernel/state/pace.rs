@@ -97,7 +97,7 @@ impl State {
     pub(super) fn paced(&self, id: ItemId, need: Option<Need>) -> Option<Need> {
         let (item, goal, round) = (&self[id], self.goal_of(id), self.agent_of(id).pace.round);
         let is_idle = item.task.as_ref().is_some_and(|task| task.planning == Planning::Idle);
-        if item.is_goal() && goal.is_goal() && is_idle && !item.halted && !item.phase.has_ended() {
+        if item.is_root() && goal.is_goal() && is_idle && !item.halted && !item.phase.has_ended() {
             round?;
             let is_met = goal.goal.achieved.as_ref().is_some_and(|it| it.holds(self.facts_at(id)) == Ok(true));
             // A step that is in doubt must still be settled.
@@ -123,7 +123,7 @@ impl State {
             (Due::Ready(_), Kind::Action) => Need::Queued(Concern::Move, due),
             (Due::Unplanned(_), _) if self.takes_ticks(id) => Need::Queued(Concern::Move, due),
             (Due::Unplanned(_), _) => Need::Queued(Concern::Think, due),
-            (Due::Finished(_), _) if item.is_goal() && !item.halted => Need::Queued(Concern::Think, due),
+            (Due::Finished(_), _) if item.is_root() && !item.halted => Need::Queued(Concern::Think, due),
             _ => Need::Now(due),
         })
     }
@@ -136,9 +136,8 @@ impl State {
     }
 
     pub(super) fn queue(&mut self, item: ItemId, concern: Concern, present: bool) {
-        let (goal, index) = (self.goal_of(item), self[item].goal);
-        let (owner, entry) = (goal.owner, (concern, Reverse(goal.urgency), index, item));
-        put(&mut self.agent_mut(owner).pace.queue, entry, present);
+        let entry = (concern, Reverse(self[item].filed_as), self[item].goal, item);
+        put(&mut self.agent_mut(self.goal_of(item).owner).pace.queue, entry, present);
     }
 
     /// Takes note of whether an item keeps its agent waiting. One that waits for a person or a timer does not.

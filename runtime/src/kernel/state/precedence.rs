@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
 };
 
 use planwright_engine_api::AgentName;
@@ -18,6 +18,7 @@ pub(super) struct Roots {
     active: BTreeSet<(Reverse<i32>, usize)>,
     unplanned: BTreeSet<(Reverse<i32>, usize)>,
     pub(super) messages: usize,
+    pub(super) message_keys: HashSet<String>,
     pub(super) last_message: HashMap<AgentName, usize>,
 }
 

@@ -53,7 +53,7 @@ impl State {
 
     /// Why a goal must be given up now, if it must.
     pub(in crate::kernel) fn hopelessness(&self, root: ItemId) -> Option<String> {
-        let item = Some(&self[root]).filter(|item| item.is_goal() && !item.halted && !item.phase.has_ended())?;
+        let item = Some(&self[root]).filter(|item| item.is_root() && !item.halted && !item.phase.has_ended())?;
         let limit = self.abandon(root)?.after.get();
         let (own, earlier) = (&self.goals[item.goal].setbacks, self.earlier_setbacks(root));
         let before = earlier.map_or(0, |earlier| earlier.count);

@@ -17,6 +17,8 @@ pub(in crate::kernel) struct Spending {
     recent: VecDeque<(Timestamp, Usage)>,
     /// The calls of each item whose question is open.
     open: HashMap<ItemId, Calls>,
+    /// How many of those calls are out.
+    out: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -45,7 +47,7 @@ impl Spending {
             None => (self.total, String::new()),
         };
         let again = self.open.get(&item).is_some_and(|calls| calls.out.contains_key(&key(call)));
-        let out = self.open.values().map(|calls| calls.out.len()).sum::<usize>() - usize::from(again);
+        let out = self.out - usize::from(again);
         let (limit, value) = match limits.cost {
             _ if used.model_calls + out as u64 >= limits.model_calls => ("model_calls", limits.model_calls.to_string()),
             _ if used.tokens >= limits.tokens => ("tokens", limits.tokens.to_string()),
@@ -80,19 +82,19 @@ impl Spending {
 
     pub(super) fn asked(&mut self, item: ItemId, call: &ModelCall) {
         let calls = self.open.entry(item).or_default();
-        calls.out.insert(key(call), call.fallback.clone());
+        self.out += usize::from(calls.out.insert(key(call), call.fallback.clone()).is_none());
         calls.is_silent = true;
     }
 
     pub(super) fn failed(&mut self, item: ItemId, call: &ModelCall) {
         let calls = self.open.entry(item).or_default();
-        calls.out.remove(&key(call));
+        self.out -= usize::from(calls.out.remove(&key(call)).is_some());
         calls.is_silent = true;
     }
 
     pub(super) fn answered(&mut self, item: ItemId, call: &ModelCall, reply: &Arc<ModelReply>) {
         let calls = self.open.entry(item).or_default();
-        calls.out.remove(&key(call));
+        self.out -= usize::from(calls.out.remove(&key(call)).is_some());
         calls.answered.insert(key(call), Arc::clone(reply));
         calls.is_silent = false;
     }
@@ -109,12 +111,12 @@ impl Spending {
     /// Nobody waits any more for an item's calls to these models.
     pub(super) fn give_up(&mut self, item: ItemId, on: impl Fn(&ModelName) -> bool) {
         if let Some(calls) = self.open.get_mut(&item) {
-            calls.out.retain(|(model, _), _| !on(model));
+            self.out -= calls.out.extract_if(|(model, _), _| on(model)).count();
         }
     }
 
     pub(super) fn close(&mut self, item: ItemId) {
-        self.open.remove(&item);
+        self.out -= self.open.remove(&item).map_or(0, |calls| calls.out.len());
     }
 }
 

@@ -141,7 +141,7 @@ impl State {
     }
 
     /// An approval is of what the person was shown: an escalation, or else a hold of the policy.
-    pub(super) fn note_author(&mut self, id: ItemId, reply: ReplyKind, by: Option<&String>) {
+    pub(super) fn take_approval(&mut self, id: ItemId, reply: ReplyKind, by: Option<&String>) {
         match (reply, &self[id].phase) {
             (ReplyKind::Approve, Phase::Held(held)) if self[id].clearance().open_escalation() == Some(&held.reason) => {
                 self.item_mut(id).clearance_mut().is_cleared = true;

@@ -2,18 +2,16 @@
 
 use std::{collections::HashMap, ops::Range, sync::Arc};
 
-use planwright_common_spi::{Call, Suggestion};
-use planwright_engine_api::{ErrorKind, ModelName, Period, PlanNode, Precedent, StrategyId, TaskNode, Timestamp};
-use serde_json::json;
+use planwright_common_spi::Suggestion;
+use planwright_engine_api::{ErrorKind, ModelName, Period, Precedent, StrategyId, TaskNode, Timestamp};
 
 use super::{
     ChainLink,
     LinkKind::{self, Attempt, Memory, Plan, Proposal, Revision, Routing, Thinking, Verdict, Wait},
-    quote, some_of,
 };
 use crate::kernel::{
     Event, Inconsistent, ItemId, ReplyKind, State, Vote, apply,
-    narrate::{approvers, attribution},
+    phrases::{approvers, attribution, proposal, quote, some_of, told},
     state::Kind,
 };
 
@@ -119,7 +117,7 @@ impl Notes {
                 self.note(
                     Proposal,
                     match vote {
-                        Vote::For(suggestion) => format!("`{model}` proposed {}", proposed(suggestion)),
+                        Vote::For(suggestion) => format!("`{model}` proposed {}", proposal(suggestion)),
                         Vote::Void(_) | Vote::Faulty(_) => {
                             format!("the vote of `{model}` was void: {}", vote.fault().unwrap_or_default())
                         }
@@ -148,7 +146,7 @@ impl Notes {
                 }
                 self.note(
                     Plan,
-                    format!("turn {} of {name} called {}", state[id].rounds(), some_of(calls.iter().map(call))),
+                    format!("turn {} of {name} called {}", state[id].rounds(), some_of(calls.iter().map(told))),
                 );
                 self.close(Some(next));
             }
@@ -281,17 +279,4 @@ fn means(state: &State, id: ItemId, strategy: Option<&StrategyId>) -> String {
         format!(" with the method `{name}`{}", guard.map(|guard| format!(", for `{guard}`")).unwrap_or_default())
     });
     strategy.map(|strategy| format!(" by the strategy `{strategy}`")).into_iter().chain(method).collect()
-}
-
-fn proposed(suggestion: &Suggestion) -> String {
-    let step = |node: &PlanNode| format!("{} {}", node.target(), quote(&json!(node.with)));
-    match suggestion {
-        Suggestion::Plan { expansion, .. } => some_of(expansion.nodes().iter().map(step)),
-        Suggestion::Calls { calls, .. } => some_of(calls.iter().map(call)),
-        _ => "an answer".to_owned(),
-    }
-}
-
-fn call(call: &Call) -> String {
-    format!("{} {}", call.capability, quote(&call.input))
 }

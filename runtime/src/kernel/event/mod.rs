@@ -1,8 +1,11 @@
 //! What comes out of the kernel. Events are a stored format: a tag or a field, once released, keeps its meaning.
 
-use std::{collections::BTreeMap, fmt, sync::Arc};
+mod parts;
+mod subject;
 
-use planwright_common_spi::{Call, CaseStatus, ModelReply, Suggestion};
+use std::{collections::BTreeMap, sync::Arc};
+
+use planwright_common_spi::{Call, CaseStatus, ModelReply};
 use planwright_engine_api::{
     AdaptationCause, AgentName, CapabilityName, CaseId, Definition, Expansion, Expression, Fact, Goal, GoalName,
     Memory, ModelName, Quorum, RequestId, StepError, StepId, StrategyId, Timestamp, WorkerName,
@@ -12,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Act, Ranked, Rated, Recollection};
+pub use parts::{ItemId, MadeWrite, ModelCall, ReplyKind, Vote};
 
 /// One thing that happened to a case.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,7 +55,7 @@ pub enum Event {
     GoalMet { item: ItemId },
     /// An agent had a tick. The event before this one has the outcome of the act that it `resolves`. `facts` and
     /// `trust` are those that changed, and `beliefs` the claims that it believed. With its first tick, an agent that
-    /// improvises got the next item for that. A `tick` that the agent has had only brings that outcome.
+    /// improvises got the next item for that. A `tick` that the agent has had gives it no new move.
     #[non_exhaustive]
     Observed {
         agent: AgentName,
@@ -421,175 +425,7 @@ pub enum Event {
     },
 }
 
-/// One of the calls to a model that are made for one question.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct ModelCall {
-    /// The model that the question is for.
-    pub model: ModelName,
-    /// How many calls to it came before, for this question.
-    pub ordinal: u32,
-    /// The model that is asked in its place, if it gave no answer.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub fallback: Option<ModelName>,
-}
-
-impl ModelCall {
-    /// Describes the call.
-    pub fn new(model: ModelName, ordinal: u32, fallback: Option<ModelName>) -> Self {
-        ModelCall { model, ordinal, fallback }
-    }
-
-    /// The model that is really asked.
-    pub fn asked(&self) -> &ModelName {
-        self.fallback.as_ref().unwrap_or(&self.model)
-    }
-}
-
-/// What one model made of a question.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Vote {
-    /// It proposes this.
-    For(Suggestion),
-    /// It has no valid proposal, for this reason.
-    Void(String),
-    /// It proposes calls of which some cannot run. That is no vote, but if no model does better it hears why.
-    Faulty(Suggestion),
-}
-
-impl Vote {
-    /// Why it does not count, if it does not.
-    pub fn fault(&self) -> Option<&str> {
-        match self {
-            Vote::Void(reason) => Some(reason),
-            Vote::Faulty(Suggestion::Calls { calls, .. }) => calls.iter().find_map(|call| call.fault.as_deref()),
-            Vote::For(_) | Vote::Faulty(_) => None,
-        }
-    }
-}
-
-/// An action other than a `read` that was given to its worker.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct MadeWrite {
-    /// The step, by its full id.
-    pub step: StepId,
-    /// Its capability.
-    pub capability: CapabilityName,
-    /// Its input.
-    pub input: Arc<Value>,
-}
-
-/// What a person answered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ReplyKind {
-    /// The held action may run.
-    Approve,
-    /// The held action must not run.
-    Reject,
-    /// The doubtful action did happen, or the task is answered.
-    Output,
-    /// The doubtful action should run again.
-    Retry,
-    /// The doubtful action counts as failed, or the task is declined.
-    Fail,
-}
-
-impl Event {
-    /// The goal or step that it concerns.
-    pub fn item(&self) -> Option<ItemId> {
-        match self {
-            Event::PlanningRequested { item, .. }
-            | Event::PlanAdopted { item, .. }
-            | Event::PlanDiscarded { item, .. }
-            | Event::PlanKept { item, .. }
-            | Event::PlanningFailed { item, .. }
-            | Event::TurnRequested { item, .. }
-            | Event::TurnTaken { item, .. }
-            | Event::TurnPassed { item, .. }
-            | Event::GoalRevised { item, .. }
-            | Event::GoalResting { item, .. }
-            | Event::GoalMet { item }
-            | Event::Reflected { item, .. }
-            | Event::ReflectionFailed { item, .. }
-            | Event::ModelAsked { item, .. }
-            | Event::ModelAnswered { item, .. }
-            | Event::ModelFailed { item, .. }
-            | Event::Voted { item, .. }
-            | Event::ProposalHeld { item, .. }
-            | Event::GoalFailing { item, .. }
-            | Event::UndoAdded { item, .. }
-            | Event::GoalAbandoned { item, .. }
-            | Event::StepSkipped { item, .. }
-            | Event::StepWaiting { item, .. }
-            | Event::IterationAdded { item, .. }
-            | Event::SignalTaken { item, .. }
-            | Event::GoalStarted { item }
-            | Event::GoalAchieved { item, .. }
-            | Event::GoalFailed { item, .. }
-            | Event::StepStarted { item, .. }
-            | Event::StepQueued { item }
-            | Event::StepTaken { item, .. }
-            | Event::RecallRequested { item, .. }
-            | Event::Recalled { item, .. }
-            | Event::StepRated { item, .. }
-            | Event::StepRouted { item, .. }
-            | Event::TaskOffered { item, .. }
-            | Event::TaskEscalated { item, .. }
-            | Event::TaskClaimed { item, .. }
-            | Event::TaskReleased { item, .. }
-            | Event::ApprovalAdded { item, .. }
-            | Event::StepHeld { item, .. }
-            | Event::StepInDoubt { item, .. }
-            | Event::RetryScheduled { item, .. }
-            | Event::ResultClaimed { item, .. }
-            | Event::StepCompleted { item, .. }
-            | Event::StepFailed { item, .. }
-            | Event::StepCancelled { item }
-            | Event::RequestAnswered { item, .. } => Some(*item),
-            Event::CaseStarted { .. }
-            | Event::GoalAdopted { .. }
-            | Event::GoalFormed { .. }
-            | Event::Observed { .. }
-            | Event::ReflectionBegan { .. }
-            | Event::MessageReceived { .. }
-            | Event::SignalReceived { .. }
-            | Event::MessageRefused { .. }
-            | Event::ReceiptDropped { .. }
-            | Event::CaseHandedOver {}
-            | Event::CaseTakenBack {}
-            | Event::LessonsKept { .. }
-            | Event::MemoryFailed { .. }
-            | Event::CaseHalted { .. }
-            | Event::CaseForked { .. }
-            | Event::CaseEnded { .. } => None,
-        }
-    }
-
-    /// The item whose [effect](super::State::effect) a driver must perform once this event is durable.
-    pub fn requests_effect(&self) -> Option<ItemId> {
-        self.item().filter(|_| {
-            matches!(self, Event::StepStarted { .. } | Event::PlanningRequested { .. } | Event::TurnRequested { .. })
-        })
-    }
-}
-
 /// Keeps a value of null apart from no value.
 fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Arc<Value>>, D::Error> {
     Arc::deserialize(deserializer).map(Some)
-}
-
-/// A goal, a message or a step in the tree of a case's plans. Items count from 0, in the order in which events bring them in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(transparent)]
-pub struct ItemId(pub(super) usize);
-
-impl fmt::Display for ItemId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
 }
