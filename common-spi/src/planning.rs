@@ -221,6 +221,7 @@ impl DecompositionRequest {
 
 /// A strategy's answer.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Decomposition {
     /// This is how to do it.
     Planned(Expansion),

@@ -9,8 +9,8 @@ use std::{
 
 use async_trait::async_trait;
 use planwright_engine_api::{
-    AgentDescriptor, AgentName, Capability, CapabilityName, CaseId, Context, Definition, Lookup, Note, Personality,
-    Scope, StepId, Variable, WorkerName, WorkerSpec,
+    AgentDescriptor, AgentName, Capability, CapabilityName, CaseId, Context, Definition, Lookup, Note, Period,
+    Personality, Scope, StepId, Variable, WorkerName, WorkerSpec,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -207,7 +207,7 @@ pub enum WorkError {
         reason: String,
         /// How long the next attempt should wait at least. The engine heeds up to a minute.
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        after: Option<Duration>,
+        after: Option<Period>,
     },
     /// It did not work, and will not.
     Failed(String),
@@ -223,7 +223,7 @@ impl WorkError {
 
     /// The same, but not before this time has passed, as when a server answers with `Retry-After`.
     pub fn try_after(wait: Duration, reason: impl fmt::Display) -> Self {
-        WorkError::TryAgain { reason: reason.to_string(), after: Some(wait) }
+        WorkError::TryAgain { reason: reason.to_string(), after: Some(wait.into()) }
     }
 
     /// [`WorkError::Failed`], from anything that can be shown.

@@ -106,6 +106,7 @@ impl DefaultGoalDecomposer {
                 }
                 Decomposition::Keep => vec!["it would keep a plan, and there is none that could go on".to_owned()],
                 Decomposition::NoPlan(why) => why.clone(),
+                unknown => vec![format!("{unknown:?} cannot be followed")],
             };
             if objections.is_empty() && !matches!(answer, Decomposition::NoPlan(_)) {
                 let mut found = Decomposed::by(id, answer);

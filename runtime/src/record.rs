@@ -136,3 +136,20 @@ impl From<serde_json::Error> for Fault {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_letter_of_format_1_is_read_whole() {
+        for text in include_str!("../tests/formats/1/letters.txt").lines() {
+            let again = match parse_letter(text) {
+                Ok(Payload::Message(message)) => encode(&message, Timestamp::default()),
+                Ok(Payload::Relay(Relay::Receipt(receipt))) => encode(&receipt, Timestamp::default()),
+                _ => panic!("{text} cannot be read"),
+            };
+            assert_eq!(again, text);
+        }
+    }
+}

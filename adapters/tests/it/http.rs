@@ -106,7 +106,7 @@ async fn the_answer_decides_the_output_or_the_remedy() {
     Ok("{\"id\":7}")
     Ok("\"plain words\"")
     Ok("null")
-    Err(TryAgain { reason: "`POST URL/pay` answered 429 Too Many Requests", after: Some(0ns) })
+    Err(TryAgain { reason: "`POST URL/pay` answered 429 Too Many Requests", after: Some(Period(0ns)) })
     Err(TryAgain { reason: "`POST URL/pay` answered 503 Service Unavailable: back soon", after: None })
     Err(Failed("`POST URL/pay` answered 402 Payment Required: {\"error\": \"no funds\"}"))
     Err(Failed("`POST URL/pay` answered 307 Temporary Redirect, and redirects are not followed"))
@@ -159,5 +159,5 @@ fn a_request_that_could_never_be_sent_is_not_built() {
 #[tokio::test]
 async fn a_busy_server_says_how_long_to_wait() {
     let outcome = answered(b"HTTP/1.0 429 -\r\nretry-after: 7\r\n\r\n".to_vec()).await;
-    assert!(outcome.ends_with("after: Some(7s) })"), "{outcome}");
+    assert!(outcome.ends_with("after: Some(Period(7s)) })"), "{outcome}");
 }

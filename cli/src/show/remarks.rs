@@ -29,6 +29,7 @@ pub(super) fn plain(branch: &Branch<'_>, previous: Option<&StepReport>) -> Vec<S
         branch.is_undecided().then(|| "planned when it is ready".to_owned()),
         step.reused.as_ref().map(|source| one_line(&format!("took the result of {source}"))),
         (step.attempts > 1).then(|| format!("attempt {}", step.attempts)),
+        step.retry_at.map(|time| format!("is tried again at {time}")),
         state,
     ];
     flow(branch).into_iter().chain(remarks.into_iter().flatten()).collect()

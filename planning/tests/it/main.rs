@@ -45,5 +45,6 @@ fn show(decomposition: &Decomposition) -> String {
         Decomposition::AlreadySatisfied => "satisfied".to_owned(),
         Decomposition::Keep => "kept".to_owned(),
         Decomposition::NoPlan(reasons) => format!("no plan: {}", reasons.join("\n")),
+        other => panic!("{other:?}"),
     }
 }

@@ -243,7 +243,8 @@ impl fmt::Debug for CaseHandle {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Delivery {
-    /// This engine or its scheduler is driving the case, and will follow the message.
+    /// This engine or its scheduler is driving the case, and will follow the message. If the case has been
+    /// [stopped](CaseHandle::stop), that may be only when it is resumed.
     Driving(CaseHandle),
     /// Another process is driving the case, and will pick the message up within a second.
     Posted,

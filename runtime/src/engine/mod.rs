@@ -79,7 +79,7 @@ impl Engine {
         self.start(case).await?.outcome().await
     }
 
-    /// Starts a case, and returns once it is stored. If its id exists, that case goes on instead, as it was defined.
+    /// Starts a case, and returns once it is stored. If its id exists, that case is [resumed](Self::resume) instead.
     ///
     /// The case runs in a task of its own: dropping this future or the handle does not stop it.
     pub async fn start(&self, case: impl Into<NewCase>) -> Result<CaseHandle, EngineError> {
@@ -88,7 +88,8 @@ impl Engine {
         self.drive(id, Some(start)).await
     }
 
-    /// Goes on with a stored case, by the definition that it started with.
+    /// Goes on with a stored case, by the definition that it started with. If it has just been
+    /// [stopped](CaseHandle::stop), this first waits for the steps that were let finish.
     pub async fn resume(&self, id: impl Into<CaseId>) -> Result<CaseHandle, EngineError> {
         let id = id.into();
         self.outwait_stopped(&id).await;

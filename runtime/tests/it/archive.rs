@@ -56,7 +56,10 @@ async fn a_fork_reads_again_and_holds_the_writes_that_came_later() {
     assert_eq!((world.called().len(), engine.summary(&id).await.unwrap().unwrap().driven), (3, false));
     let report = resume(&engine, &id).await;
     assert_eq!(world.called()[3..], ["look"]);
-    assert_eq!(report.waiting[0].reason, "the case `c`, from which this one was forked, has already made this write");
+    assert_eq!(
+        report.waiting[0].reason,
+        "the case `c`, from which this one was forked, has already made or tried this write"
+    );
 
     engine.send(&id, Answer::new(&report.waiting[0].id, Reply::Approve)).await.unwrap();
     assert_eq!(resume(&engine, &id).await.status, CaseStatus::Completed);
@@ -85,7 +88,7 @@ async fn a_fork_at_a_hold_says_that_the_original_went_on_to_write() {
     let mut played = play(held_errand()).await;
     played.reply("r1", Reply::Approve).await;
     let report = fork_at(&played.engine, "c", "step second waits for approval", "fork").await;
-    assert!(report.waiting[0].reason.ends_with("has already made this write"), "{:?}", report.waiting);
+    assert!(report.waiting[0].reason.ends_with("has already made or tried this write"), "{:?}", report.waiting);
 }
 
 #[tokio::test(start_paused = true)]

@@ -196,7 +196,12 @@ async fn a_retry_waits_for_as_long_as_its_worker_asks_up_to_a_minute() {
             if job.attempt == 1 { Err(WorkError::try_after(Duration::from_secs(asked), "busy")) } else { Ok(1) }
         };
         let builder = World::default().builder(flow(json!([{ "do": "write" }]))).worker("write", worker_fn(busy));
-        let (began, report) = (Instant::now(), builder.build().unwrap().run(case()).await.unwrap());
+        let (began, engine) = (Instant::now(), builder.build().unwrap());
+        let handle = engine.start(case()).await.unwrap();
+        sleep(Duration::from_millis(50)).await;
+        let step = engine.report("c").await.unwrap().step("write").cloned().unwrap();
+        assert_eq!(step.retry_at.unwrap().since(step.started.unwrap()).as_secs(), waited);
+        let report = handle.outcome().await.unwrap();
         assert_eq!((report.status, began.elapsed().as_secs()), (CaseStatus::Completed, waited));
     }
 }

@@ -9,7 +9,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use planwright_runtime::{
-    AgentName, Answer, Cancel, CaseId, EngineError, ExternalSignal, Message, Reply, RequestId, Say,
+    AgentName, Answer, Cancel, CaseId, Delivery, EngineError, ExternalSignal, Message, Reply, RequestId, Say,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -174,6 +174,10 @@ async fn answer(
 
 async fn send(hub: &Hub, case: CaseId, message: Message) -> Result<Receipt, Fault> {
     match hub.driver_of(&case).await?.send(&case, message).await {
+        Ok(Delivery::Unstaffed(problems)) => {
+            tracing::warn!(%case, error = %EngineError::Invalid(problems), "a message is stored, and the case cannot go on here");
+            Ok(Receipt { case })
+        }
         // While the server drains, a message is stored for the next one.
         Ok(_) | Err(EngineError::ShutDown) => Ok(Receipt { case }),
         Err(error) => Err(error.into()),

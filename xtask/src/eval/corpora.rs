@@ -131,9 +131,7 @@ pub(super) async fn plan(request: &DecompositionRequest) -> Result<DagPlan, Stri
     match LlmDecompositionStrategy::default().decompose(request).await {
         Decomposition::Planned(Expansion { plan: Some(plan), .. }) => Ok(plan),
         Decomposition::NoPlan(reasons) => Err(reasons.join("; ")),
-        Decomposition::Planned(_) | Decomposition::AlreadySatisfied | Decomposition::Keep => {
-            Err("the plan has no steps".to_owned())
-        }
+        _ => Err("the plan has no steps".to_owned()),
     }
 }
 

@@ -129,7 +129,6 @@ proptest! {
         let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
         let found = match runtime.block_on(SearchStrategy::default().decompose(&request)) {
             Decomposition::AlreadySatisfied => Some((0, 0)),
-            Decomposition::Keep => unreachable!("there is no plan to keep"),
             Decomposition::NoPlan(reasons) => {
                 prop_assert!(!reasons.is_empty());
                 None
@@ -140,6 +139,7 @@ proptest! {
                 let costs = plan.nodes().iter().map(|node| node.capability(&request.definition).unwrap().effective_cost());
                 Some((costs.sum::<f64>() as u32, plan.nodes().len()))
             }
+            other => panic!("{other:?}"),
         };
         prop_assert_eq!(found, cheapest(&request));
     }

@@ -25,7 +25,9 @@ impl Engine {
     ///
     /// [`JournalError::Busy`] while one of the scheduler's processes drives the case or runs a step of it.
     pub async fn take_back(&self, id: impl Into<CaseId>) -> Result<CaseHandle, EngineError> {
-        self.drive_as(Charge::TakingBack, id.into(), None).await
+        let id = id.into();
+        self.outwait_stopped(&id).await;
+        self.drive_as(Charge::TakingBack, id, None).await
     }
 
     /// Once the case is stored, a scheduler that is down is no error: its processes look for what they have missed.

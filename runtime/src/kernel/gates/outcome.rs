@@ -4,8 +4,8 @@ use std::{fmt::Display, sync::Arc, time::Duration};
 
 use planwright_common_spi::WorkError;
 use planwright_engine_api::{
-    Capability, ErrorKind, EvalError, Excess, MAX_VALUE_DEPTH, Memory, Note, Remember, Scope, StepError, Template,
-    Variable, nests_too_deep,
+    Capability, ErrorKind, EvalError, Excess, MAX_VALUE_DEPTH, Memory, Note, Period, Remember, Scope, StepError,
+    Template, Variable, nests_too_deep,
 };
 use serde_json::{Map, Value};
 
@@ -37,7 +37,7 @@ pub(super) fn attempt_ended(state: &State, item: ItemId, outcome: Outcome, momen
         format!("it timed out after {}{}", capability.effective_timeout(), attribution(None, words.as_deref()))
     };
     let asked = match &outcome {
-        Outcome::Error(WorkError::TryAgain { after: Some(wait), .. }) => *wait,
+        Outcome::Error(WorkError::TryAgain { after: Some(wait), .. }) => wait.duration(),
         _ => Duration::ZERO,
     };
     let again =
@@ -100,6 +100,9 @@ fn retry(
     moment: Moment,
 ) -> Event {
     let used = state[item].action.used + 1;
+    if asked > LONGEST_WAIT_ASKED {
+        error.message += &format!(" (it asked for a wait of {}, and a minute is the most)", Period::from(asked));
+    }
     if used >= capability.effective_attempts() {
         error.message = format!("{} (attempt {used} of {used})", error.message);
         return failure(state, item, error, None, unsure);

@@ -132,6 +132,7 @@ fn plan(voter: Option<ModelName>, Decomposed { decomposition, strategy, passed_o
         // With no setback, no proposal is what keeps a plan.
         Decomposition::Keep => Vote::Void(String::new()),
         Decomposition::NoPlan(reasons) => Vote::Void(reasons.join("; ")),
+        unknown => Vote::Void(format!("{unknown:?} cannot be followed")),
     };
     Heard { voter, vote, passed_over }
 }

@@ -133,7 +133,7 @@ fn clash(state: &State, original: &Original, item: ItemId, input: &Value) -> Opt
     let mut alike = original.made.iter().filter(|write| write.capability == capability.name);
     let what = match (state.undone_by(item).filter(|&step| state[step].inherited), original.undone.first()) {
         _ if alike.any(|write| *write.input == *input || write.step == state.full_id(item)) => {
-            "has already made this write".to_owned()
+            "has already made or tried this write".to_owned()
         }
         (Some(step), _) => format!("did `{}`, and may still rely on it", state.full_id(step)),
         (None, Some(step)) => format!("has since undone `{step}`"),

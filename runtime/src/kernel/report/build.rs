@@ -190,6 +190,7 @@ impl State {
             method: self.method(id),
             companion: item.is_companion() && item.role == Role::Step,
             queue: self.is_queued(id).then(|| self.capability(id)?.queue.clone()).flatten(),
+            retry_at: if let Phase::BackingOff { until } = item.phase { Some(until) } else { None },
             after: after.iter().map(sibling).collect(),
             status: self.step_status(id),
             input: item.input.clone().unwrap_or_default(),

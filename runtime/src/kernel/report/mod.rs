@@ -152,6 +152,9 @@ pub struct StepReport {
     /// The `queue` of its capability, while its attempt waits there or runs on a worker that took it from there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub queue: Option<String>,
+    /// When its next attempt is due, while it waits for one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_at: Option<Timestamp>,
     /// The steps that it waits for.
     pub after: Vec<StepId>,
     /// Where it stands.
