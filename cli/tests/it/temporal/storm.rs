@@ -65,12 +65,14 @@ fn every_case_ends_and_no_write_is_repeated() {
             }
             faults += 1;
         }
-        // As a person would: every approval is given, and a doubt is settled by the ledger.
+        // Each fault frees a share of the cases to ship, so that the work cannot end before the faults do.
+        let may_ship = |case: &str| case[1..].parse::<usize>().unwrap() < (faults + 1) * CASES / (KILLS + 2);
+        // As a person would: approvals are given, and a doubt is settled by the ledger.
         for request in get(&url, "/api/inbox?limit=200")["entries"].as_array().into_iter().flatten() {
             let [case, id, step] = ["case", "id", "step"].map(|key| request[key].as_str().unwrap());
             let is_made = || ledger().iter().any(|line| line.starts_with(&format!("{case} {step} ")));
             let (verb, body) = match request["kind"].as_str().unwrap() {
-                "approval" => ("approve", json!({})),
+                "approval" if may_ship(case) => ("approve", json!({})),
                 "in_doubt" if is_made() => ("settle", json!({ "output": "" })),
                 "in_doubt" => ("settle", json!({ "retry": true })),
                 _ => continue,
